@@ -1,0 +1,38 @@
+# kiln_library(NAME SOURCE...) makes the static library sdfkiln::NAME.
+function(kiln_library name)
+    add_library(kiln_${name} STATIC ${ARGN})
+    add_library(sdfkiln::${name} ALIAS kiln_${name})
+    set_target_properties(kiln_${name} PROPERTIES EXPORT_NAME ${name})
+    target_compile_features(kiln_${name} PUBLIC cxx_std_20)
+    target_include_directories(kiln_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>
+                                                   $<INSTALL_INTERFACE:include/sdfkiln>)
+endfunction()
+
+# kiln_module(NAME SOURCE...) makes libkiln_NAME.so, which core/module.h loads on first use.
+function(kiln_module name)
+    add_library(kiln_${name} MODULE ${ARGN})
+    target_link_libraries(kiln_${name} PRIVATE sdfkiln::core)
+endfunction()
+
+# A folder depends only on folders above it.
+add_subdirectory(core)
+
+add_subdirectory(mesh)
+
+add_subdirectory(bake)
+
+add_subdirectory(formats)
+
+add_subdirectory(field)
+
+add_subdirectory(scene)
+
+add_subdirectory(pipeline)
+
+add_subdirectory(query)
+
+add_subdirectory(render)
+
+add_subdirectory(inspect)
+
+add_subdirectory(cli)

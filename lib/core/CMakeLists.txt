@@ -1,0 +1,3 @@
+kiln_library(core files.cpp hash.cpp module.cpp simd.cpp)
+target_link_libraries(kiln_core PUBLIC glm::glm fmt::fmt PRIVATE PkgConfig::xxhash ${CMAKE_DL_LIBS})
+target_include_directories(kiln_core SYSTEM PUBLIC $<BUILD_INTERFACE:${HIGHWAY_INCLUDE_DIR}>)

@@ -1,0 +1,9 @@
+add_custom_target(bench)
+
+# Baking
+
+# Queries
+
+# Pictures
+
+# Pipelines

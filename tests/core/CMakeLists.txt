@@ -1,0 +1,1 @@
+kiln_test(core core_test.cpp)

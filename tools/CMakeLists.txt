@@ -1,0 +1,13 @@
+# kiln_tool(NAME LIBRARY...) makes sdf-NAME from sdf_NAME.cpp.
+function(kiln_tool name)
+    add_executable(sdf-${name} sdf_${name}.cpp)
+    target_link_libraries(sdf-${name} PRIVATE sdfkiln::cli ${ARGN})
+endfunction()
+
+# Bake
+
+# Query
+
+# Inspect
+
+# Draw
