@@ -14,7 +14,23 @@ struct Sample {
     bool estimate = false;
 };
 
+/// A ray, or a sphere that moves along one.
+struct Ray {
+    Vec3 origin{0};
+    Vec3 direction{0, 0, 1};   ///< Of unit length.
+    double reach = kInfinity;  ///< How far to look.
+    double radius = 0;
+};
+
+struct Hit {
+    double t = kInfinity;  ///< The distance to the first contact; 0 where the ray starts in contact.
+    int steps = 0;         ///< The work that it took.
+
+    bool found() const { return t < kInfinity; }
+};
+
 /// A signed distance field: a baked volume or a scene. Safe from many threads; batches of about 256 points are fastest.
+/// Each `out` is as long as its input. A missing or damaged chunk throws InputError.
 class Field {
 public:
     virtual ~Field() = default;
@@ -29,6 +45,29 @@ public:
     virtual double voxel_size() const = 0;
 
     virtual void sample(std::span<const Vec3> points, std::span<Sample> out) const = 0;
+
+    /// Unit vectors along which the distance grows. By default, `difference_normals` with a small step.
+    virtual void normals(std::span<const Vec3> points, std::span<Vec3f> out) const;
+
+    /// Finds where each ray first comes within its radius of a solid, and never steps over a wall. By default this
+    /// is sphere tracing on `Sample::lower`; a volume is exact and far faster, as it skips its empty bricks.
+    virtual void cast(std::span<const Ray> rays, std::span<Hit> out) const;
+
+    /// Says that queries along this polyline will follow, so that what they need can load meanwhile.
+    virtual void read_ahead(std::span<const Vec3> /*path*/) const {}
+
+    /// The most by which `Sample::lower` can exceed the distance to the real surface, through interpolation.
+    virtual double tolerance() const;
+
+    /// A length too small to matter at this field's scale.
+    double precision() const;
+
+    Sample sample_at(const Vec3& point) const;
+    Vec3 normal_at(const Vec3& point) const;
+    Hit cast_one(const Ray& ray) const;
 };
+
+/// Normals from the distances `step` world units to either side. A longer step smooths over more detail.
+void difference_normals(const Field& field, std::span<const Vec3> points, std::span<Vec3f> out, double step);
 
 }  // namespace kiln
