@@ -1,0 +1,97 @@
+#include "scene/scene_file.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "core/error.h"
+#include "scene/shape_reader.h"
+#include "scene/stage_reader.h"
+
+namespace kiln {
+namespace {
+
+constexpr int kSceneVersion = 1;
+constexpr std::size_t kMaxSceneBytes = std::size_t{256} << 20;
+
+nlohmann::json parse_json(const Path& path, std::string_view text) {
+    if (text.size() > kMaxSceneBytes)
+        throw InputError(path, "a scene can have 256 MB; share shapes through \"definitions\", or bake parts of it");
+    try {
+        return nlohmann::json::parse(text, nullptr, true, true);
+    } catch (const nlohmann::json::exception& error) {
+        constexpr std::size_t kLongestCause = 300;
+        const std::string_view message = error.what();
+        throw InputError(path,
+                         fmt::format("is not JSON in UTF-8: {}", message.substr(message.find(' ') + 1, kLongestCause)));
+    }
+}
+
+Box read_bounds(const scene::JsonValue& value, int dimensions) {
+    value.allow({"min", "max"});
+    const Box bounds{value["min"].vector(dimensions), value["max"].vector(dimensions)};
+    for (int axis = 0; axis < dimensions; ++axis)
+        if (bounds.size()[axis] <= 0) value.fail("needs \"max\" above \"min\" on every axis");
+    return bounds;
+}
+
+}  // namespace
+
+struct SceneFile::Content {
+    Content(const Path& path, const VolumeOptions& options) : reading{path}, assets(path.parent_path(), options) {}
+
+    void parse(std::string_view text) {
+        json = parse_json(reading.file, text);
+        const scene::JsonValue root(json, reading);
+        if (root.number("version", kSceneVersion, {1}) > kSceneVersion)
+            root["version"].fail("is from a later release; update sdfkiln");
+        root.allow({"$schema", "version", "shape", "definitions", "materials", "bounds", "duration", "camera",
+                    "cameras", "lights", "sky", "background", "ground", "bounce", "style"});
+        reading.duration = root.number("duration", 0, scene::kPositive);
+    }
+
+    scene::Reading reading;
+    scene::Assets assets;
+    nlohmann::json json;
+    scene::MaskAsset mask;
+};
+
+bool is_scene_file(const Path& path) {
+    const std::string extension = extension_of(path);
+    if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) return false;
+    if (extension != ".json") return extension == ".png";
+    return MappedFile(path).text().find("\"format_version\"") == std::string_view::npos;
+}
+
+SceneFile::SceneFile(const Path& path, const VolumeOptions& options)
+    : content_(std::make_unique<Content>(path, options)) {
+    if (extension_of(path) == ".png")
+        content_->mask = scene::load_mask(path, false);
+    else
+        content_->parse(MappedFile(path).text());
+}
+
+SceneFile::SceneFile(const Path& path, std::string_view text, const VolumeOptions& options)
+    : content_(std::make_unique<Content>(path, options)) {
+    content_->parse(text);
+}
+
+SceneFile::~SceneFile() = default;
+
+double SceneFile::duration() const { return content_->reading.duration; }
+
+const std::vector<Path>& SceneFile::files() const { return content_->assets.files(); }
+
+std::unique_ptr<Scene> SceneFile::at(double time) {
+    if (const scene::MaskAsset& mask = content_->mask; mask.shape) {
+        const Vec3 half_size(mask.width / 2.0, mask.height / 2.0, 0);
+        return std::make_unique<Scene>(mask.shape, 2, Box{-half_size, half_size});
+    }
+    content_->reading.time = time;
+    const scene::JsonValue root(content_->json, content_->reading);
+    const auto [shape, dimensions] = scene::read_scene_shape(root, content_->assets);
+    const std::optional<scene::JsonValue> bounds = root.find("bounds");
+    return std::make_unique<Scene>(shape, dimensions, bounds ? read_bounds(*bounds, dimensions) : Box(),
+                                   scene::read_stage(root, dimensions));
+}
+
+}  // namespace kiln
