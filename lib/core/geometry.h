@@ -36,8 +36,9 @@ struct Box {
     }
     void add(const Vec3& point) { add(Box{point, point}); }
     void add(const Box& other) {
-        min = glm::min(min, other.min);
-        max = glm::max(max, other.max);
+        // glm::min on vectors calls through a function pointer that the compiler does not inline.
+        min = {std::min(min.x, other.min.x), std::min(min.y, other.min.y), std::min(min.z, other.min.z)};
+        max = {std::max(max.x, other.max.x), std::max(max.y, other.max.y), std::max(max.z, other.max.z)};
     }
 };
 
