@@ -31,7 +31,8 @@ struct AssetNode {
     std::uint32_t parent = kNoParent;
     Transform transform{1};  ///< Into the parent's space.
     std::vector<std::uint32_t> meshes;
-    std::vector<Transform> copies;  ///< Where the meshes go within the node; once, at its origin, if empty.
+    std::vector<Transform> copies;   ///< Where the meshes go within the node; once, at its origin, if empty.
+    bool ignores_transform = false;  ///< The meshes are already in the file's outermost space.
 };
 
 /// One file as its reader found it, in the file's own units and axes.

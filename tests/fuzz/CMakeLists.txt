@@ -8,6 +8,9 @@ function(kiln_fuzzer name)
     add_dependencies(fuzzers fuzz_${name})
 endfunction()
 
+# Meshes
+kiln_fuzzer(mesh sdfkiln::mesh)
+
 # Stored volumes
 
 # Point records

@@ -98,8 +98,9 @@ public:
         for (const PosedMesh& posed : posed_) faces += declared_faces(model_, posed);
         check_level_size(faces);
         asset_.meshes.resize(posed_.size());
-        tbb::parallel_for(std::size_t{0}, posed_.size(),
-                          [&](std::size_t i) { asset_.meshes[i] = decode(model_, posed_[i]); });
+        tbb::parallel_for(
+            std::size_t{0}, posed_.size(), [&](std::size_t i) { asset_.meshes[i] = decode(model_, posed_[i]); },
+            tbb::simple_partitioner());
     }
 
 private:
@@ -133,7 +134,7 @@ private:
         const int skin = source.value("skin", -1);
         std::vector<double> weights = source.value("weights", mesh.weights);
         // A skin places the mesh by its joints alone, whatever the node's own transform.
-        if (skin >= 0) node.copies = {glm::inverse(world_[slot])};
+        node.ignores_transform = skin >= 0;
         const auto [found, is_new] = poses_.try_emplace({index, skin, weights}, posed_.size());
         if (is_new)
             posed_.push_back({index, std::move(weights), skin >= 0 ? read_joints(skin) : std::vector<Transform>()});

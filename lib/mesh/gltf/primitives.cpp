@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <draco/compression/decode.h>
+#include <draco/compression/mesh/mesh_edgebreaker_decoder.h>
 #include <fmt/core.h>
 
 #include "mesh/gltf/accessor.h"
@@ -11,6 +12,41 @@
 
 namespace kiln::gltf {
 namespace {
+
+/// Stops after the attributes that shape a mesh. Normals and texture coordinates follow them and take longer.
+class ShapeDecoder : public draco::MeshEdgebreakerDecoder {
+protected:
+    bool DecodeAllAttributes() override {
+        int needed = 0;
+        for (int i = 0; i < num_attributes_decoders(); ++i) {
+            for (int k = 0; k < attributes_decoder(i)->GetNumAttributes(); ++k) {
+                // Joints and weights are generic attributes.
+                const auto type = mesh()->attribute(attributes_decoder(i)->GetAttributeId(k))->attribute_type();
+                if (type == draco::GeometryAttribute::POSITION || type == draco::GeometryAttribute::GENERIC)
+                    needed = i + 1;
+            }
+        }
+        for (int i = 0; i < needed; ++i)
+            if (!const_cast<draco::AttributesDecoderInterface*>(attributes_decoder(i))->DecodeAttributes(buffer()))
+                return false;
+        return true;
+    }
+};
+
+std::unique_ptr<draco::Mesh> decode_draco(Bytes bytes) {
+    draco::DecoderBuffer buffer;
+    buffer.Init(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    draco::DecoderBuffer start = buffer;
+    draco::DracoHeader header{};
+    auto mesh = std::make_unique<draco::Mesh>();
+    draco::Status status = draco::PointCloudDecoder::DecodeHeader(&start, &header);
+    if (status.ok())
+        status = header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING
+                     ? ShapeDecoder().Decode({}, &buffer, mesh.get())
+                     : draco::Decoder().DecodeBufferToGeometry(&buffer, mesh.get());
+    if (!status.ok()) fail("its Draco data is damaged (" + status.error_msg_string() + ")");
+    return mesh;
+}
 
 /// One primitive's faces and attributes, whether plain or compressed with Draco.
 class Primitive {
@@ -21,15 +57,7 @@ public:
         if (!extension->second.Has("bufferView") || !extension->second.Has("attributes"))
             fail("a Draco primitive lacks its buffer view or attributes");
         draco_ids_ = &extension->second.Get("attributes");
-        const Bytes bytes = view_bytes(model, extension->second.Get("bufferView").GetNumberAsInt());
-        draco::DecoderBuffer buffer;
-        buffer.Init(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-        draco::Decoder decoder;
-        for (const auto unused : {draco::GeometryAttribute::NORMAL, draco::GeometryAttribute::TEX_COORD})
-            decoder.SetSkipAttributeTransform(unused);
-        auto decoded = decoder.DecodeMeshFromBuffer(&buffer);
-        if (!decoded.ok()) fail("its Draco data is damaged (" + decoded.status().error_msg_string() + ")");
-        draco_ = std::move(decoded).value();
+        draco_ = decode_draco(view_bytes(model, extension->second.Get("bufferView").GetNumberAsInt()));
     }
 
     bool has(const std::string& name) const { return source_.attributes.contains(name); }
@@ -45,7 +73,7 @@ public:
         const draco::PointAttribute* values = draco_->GetAttributeByUniqueId(draco_ids_->Get(name).GetNumberAsInt());
         const int size =
             components * tinygltf::GetComponentSizeInBytes(item(model_.accessors, index, "accessor").componentType);
-        if (values == nullptr || values->byte_stride() != size || draco_->num_points() == 0)
+        if (values == nullptr || values->size() == 0 || values->byte_stride() != size || draco_->num_points() == 0)
             fail("its Draco data does not match its accessor for " + name);
         std::vector<std::byte>& bytes = decoded_.emplace_back(std::size_t{draco_->num_points()} * size);
         for (draco::PointIndex point(0); point < draco_->num_points(); ++point) {

@@ -60,9 +60,8 @@ Transform read_frame(const aiScene& scene, const std::string& extension, Asset& 
         asset.axes = glm::dmat3(root) / unit;
         return Transform(1);
     }
-    if (extension == ".3ds" || extension == ".prj") asset.axes = kZUpToYUp;
-    const bool turned = asset.axes == kZUpToYUp || (root == Transform(kZUpToYUp) && !extension.starts_with(".gl"));
-    return turned ? Transform(glm::transpose(kZUpToYUp)) * root : root;
+    // Other formats are taken as they stand, although Assimp turns some. A glTF root is the user's own node.
+    return root == Transform(kZUpToYUp) && !extension.starts_with(".gl") ? Transform(1) : root;
 }
 
 Mesh convert(const aiMesh& source) {

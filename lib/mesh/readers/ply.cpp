@@ -118,7 +118,7 @@ public:
         if (type == Type::kFloat) return std::bit_cast<float>(take<std::uint32_t>());
         return type == Type::kDouble ? std::bit_cast<double>(take<std::uint64_t>()) : integer(type);
     }
-    std::int64_t integer(Type type) {
+    [[gnu::always_inline]] std::int64_t integer(Type type) {
         if (type == Type::kInt32) return static_cast<std::int32_t>(take<std::uint32_t>());
         if (type == Type::kUint32) return take<std::uint32_t>();
         if (type == Type::kUint8) return take<std::uint8_t>();

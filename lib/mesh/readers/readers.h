@@ -14,6 +14,7 @@ Asset read_asset(const Path& file);
 
 // The readers behind it. They throw InputError without the file's name. `name` is for faces outside any named object.
 
+Asset read_3ds(std::string_view content);
 Asset read_obj(std::string_view content, const std::string& name);
 Asset read_off(std::string_view content, const std::string& name);
 Asset read_ply(std::string_view content, const std::string& name);
