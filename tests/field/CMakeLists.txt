@@ -1,0 +1,1 @@
+kiln_test(field field_test.cpp)
