@@ -151,7 +151,8 @@ private:
         std::size_t count = 0;
         for (const auto* accessor : {&translations, &rotations, &scales})
             if (*accessor) count = std::max(count, (*accessor)->size());
-        if ((copy_count_ += std::min(count, kMaxCopies + 1)) > kMaxCopies)
+        copy_count_ += std::min(count, kMaxCopies + 1);
+        if (copy_count_ > kMaxCopies)
             throw InputError(
                 fmt::format("has more than the limit of {} instances; bake the level in parts", kMaxCopies));
         std::vector<Transform> copies(count);

@@ -106,7 +106,7 @@ void confine(const Limits& limits) {
     ::alarm(20 * limits.seconds);
 }
 
-[[noreturn]] void run_child(const Path& file, const Limits& limits, int descriptor) noexcept {
+[[noreturn]] void run_child(const Path& file, const Limits& limits, int descriptor) try {
     confine(limits);
     Reply reply;
     try {
@@ -116,6 +116,9 @@ void confine(const Limits& limits) {
     }
     Channel(descriptor, true).transfer(reply.status, reply.message, reply.asset);
     ::_exit(0);
+} catch (...) {
+    // The child must never unwind into its parent's code.
+    ::_exit(1);
 }
 
 /// What a child sends is only as sound as its memory was.

@@ -49,8 +49,8 @@ public:
     }
 
     std::string take_name() {
-        const std::string_view name = take_bytes(std::min(bytes_.find('\0'), bytes_.size()) + 1);
-        return name.data();  // NOLINT(*-stringview-data-usage)
+        const std::size_t size = std::min(bytes_.find('\0'), bytes_.size());
+        return std::string(take_bytes(size + 1).substr(0, size));
     }
 
     /// Moves to the value of a track's first key. False if it has none.
