@@ -59,6 +59,9 @@ public:
     /// The most by which `Sample::lower` can exceed the distance to the real surface, through interpolation.
     virtual double tolerance() const;
 
+    /// The magnitude beyond which nothing is known, as in a narrow band that has no coarse field.
+    virtual double distance_limit() const { return kInfinity; }
+
     /// A length too small to matter at this field's scale.
     double precision() const;
 

@@ -16,6 +16,9 @@ public:
     Box domain() const override { return volume_.bounds; }
     double voxel_size() const override { return volume_.voxel; }
     double tolerance() const override { return volume_.interpolation_error(); }
+    double distance_limit() const override {
+        return volume_.banded() && !volume_.info.has_coarse ? volume_.info.band_limit : kInfinity;
+    }
 
     Box surface_bounds() const override {
         const Box& bounds = volume_.bounds;
