@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include <glm/common.hpp>
@@ -15,6 +16,20 @@ using Vec3f = glm::vec3;
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
+// GLM's own min, max and abs call through a function pointer that GCC does not inline.
+template <class Vector>
+Vector lesser(const Vector& a, const Vector& b) {
+    return {std::min(a.x, b.x), std::min(a.y, b.y), std::min(a.z, b.z)};
+}
+template <class Vector>
+Vector greater(const Vector& a, const Vector& b) {
+    return {std::max(a.x, b.x), std::max(a.y, b.y), std::max(a.z, b.z)};
+}
+template <class Vector>
+Vector absolute(const Vector& a) {
+    return {std::abs(a.x), std::abs(a.y), std::abs(a.z)};
+}
+
 inline double max_component(const Vec3& v) { return std::max({v.x, v.y, v.z}); }
 inline double min_component(const Vec3& v) { return std::min({v.x, v.y, v.z}); }
 
@@ -26,7 +41,7 @@ struct Box {
     bool empty() const { return min.x > max.x || min.y > max.y || min.z > max.z; }
     Vec3 size() const { return max - min; }
     Vec3 centre() const { return 0.5 * (min + max); }
-    Vec3 closest(const Vec3& point) const { return glm::clamp(point, min, max); }
+    Vec3 closest(const Vec3& point) const { return lesser(greater(point, min), max); }
     double distance(const Vec3& point) const { return glm::distance(point, closest(point)); }
     Box grown(double margin) const { return {min - margin, max + margin}; }
     bool contains(const Vec3& point) const { return overlaps({point, point}); }
@@ -36,9 +51,8 @@ struct Box {
     }
     void add(const Vec3& point) { add(Box{point, point}); }
     void add(const Box& other) {
-        // glm::min on vectors calls through a function pointer that the compiler does not inline.
-        min = {std::min(min.x, other.min.x), std::min(min.y, other.min.y), std::min(min.z, other.min.z)};
-        max = {std::max(max.x, other.max.x), std::max(max.y, other.max.y), std::max(max.z, other.max.z)};
+        min = lesser(min, other.min);
+        max = greater(max, other.max);
     }
 };
 

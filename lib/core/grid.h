@@ -35,7 +35,7 @@ struct IndexBox {
         const Index3 n = size();
         return begin + Index3(offset % n.x, offset / n.x % n.y, offset / (n.x * n.y));
     }
-    IndexBox clipped(const IndexBox& other) const { return {glm::max(begin, other.begin), glm::min(end, other.end)}; }
+    IndexBox clipped(const IndexBox& other) const { return {greater(begin, other.begin), lesser(end, other.end)}; }
     IndexBox scaled(std::int64_t side) const { return {begin * side, end * side}; }
     /// The cubes of `side` positions, aligned to the lattice, that hold any part of this box.
     IndexBox blocks(std::int64_t side) const { return {floor_div(begin, side), floor_div(end + (side - 1), side)}; }

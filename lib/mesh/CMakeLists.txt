@@ -23,3 +23,7 @@ kiln_library(mesh choose.cpp level.cpp readers/assimp_process.cpp readers/obj.cp
                   readers/readers.cpp readers/stl.cpp readers/three_ds.cpp)
 target_link_libraries(kiln_mesh PUBLIC sdfkiln::asset)
 add_dependencies(kiln_mesh kiln_assimp kiln_gltf)
+
+kiln_library(topology bvh.cpp topology/caps.cpp topology/cracks.cpp topology/orient.cpp topology/parts.cpp
+                      topology/weld.cpp)
+target_link_libraries(kiln_topology PUBLIC sdfkiln::parallel)

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "bake/distance/kernel.h"
+#include "mesh/bvh.h"
+
+namespace kiln {
+
+/// A box of samples, `stride` voxels apart, and how far from them triangles matter.
+struct DistanceRequest {
+    IndexBox box;
+    int stride = 1;
+    int band = 0;  ///< In voxels; 0 for no limit.
+
+    Box region() const { return {Vec3(box.begin) * (1.0 * stride), Vec3(box.end - std::int64_t{1}) * (1.0 * stride)}; }
+};
+
+/// Exact squared distances from lattice positions to triangles, all in voxels. Safe from many threads.
+class DistanceField {
+public:
+    /// No face of `mesh` may be much larger than a cell of surface/cells.h. `tree` is over its faces. Samples and
+    /// triangles lie within 2^22 voxels of `base`.
+    DistanceField(const Mesh& mesh, Bvh tree, const Index3& base);
+
+    /// x fastest. Samples beyond the band get some value beyond it.
+    void dense(const DistanceRequest& request, std::span<float> out) const;
+
+    /// The bricks of `box` that may be within `band` of a triangle, in any order. Other slots are `kOutside`.
+    void bricks(const IndexBox& box, int band, BrickSet& out) const;
+
+    /// A hash of the triangles that decide the answer to `request`.
+    std::uint64_t fingerprint(const DistanceRequest& request) const;
+
+    /// The area, in voxels, of the triangles' parts within `region`, roughly, and their number.
+    std::pair<double, double> load_within(const Box& region) const;
+
+    /// The triangles in the order of the tree's slots.
+    std::span<const FramedTriangle> triangles() const { return {triangles_.get(), count_}; }
+    const Index3& base() const { return base_; }
+
+    /// Finds the triangles that may be nearest to a sample, and keeps their list in `candidates`.
+    /// Gives up, returning false, once there are more than `most`.
+    bool prepare(const DistanceRequest& request, std::size_t most, std::vector<std::uint32_t>& candidates,
+                 DistanceJob& job) const;
+
+private:
+    template <class Visit>
+    void for_each_rival(const DistanceRequest& request, const Visit& visit) const;
+    template <class Run>
+    void for_each_job(const DistanceRequest& request, int grain, const Run& run) const;
+
+    Bvh tree_;
+    Index3 base_;
+    std::size_t count_;
+    std::unique_ptr<FramedTriangle[]> triangles_;
+    std::vector<float> extents_;  ///< For each node, the size of the largest triangle below it.
+};
+
+}  // namespace kiln

@@ -1,0 +1,114 @@
+#include "bake/sign/interior.h"
+
+#include <deque>
+
+namespace kiln {
+namespace {
+
+// Behind a wide sheet the winding number is just under one half, and approximation must not lift it over.
+constexpr double kLevelThreshold = 0.56;
+constexpr double kPlainStrictness = 3;
+
+}  // namespace
+
+Openings openings_of(const Shell& shell, const std::function<bool(std::uint32_t)>& counts, double strictness) {
+    std::vector<Corners> caps;
+    for (std::uint32_t part = 0; part < shell.part_count(); ++part)
+        if (counts(part)) shell.append_caps(part, caps);
+    return {caps, strictness};
+}
+
+SolidParts::SolidParts(const Shell& shell, const std::vector<Role>& roles) : shell_(shell) {
+    for (std::uint32_t part = 0; part < roles.size(); ++part)
+        if (roles[part].solid) parts_.push_back(part), boxes_.push_back(roles[part].box);
+    tree_ = Bvh(boxes_.size(), [&](std::size_t i) { return boxes_[i]; });
+}
+
+void SolidParts::for_each_enclosing(const Vec3& point, const std::function<void(std::uint32_t)>& visit) const {
+    thread_local std::vector<std::pair<std::uint32_t, int>> counts;
+    counts.clear();
+    Box within;
+    tree_.overlapping({point, point},
+                      [&](std::uint32_t i) { counts.emplace_back(parts_[i], 0), within.add(boxes_[i]); });
+    if (counts.empty()) return;
+    std::ranges::sort(counts);
+    const auto find = [&](std::uint32_t part) {
+        return std::ranges::lower_bound(counts, part, {}, &std::pair<std::uint32_t, int>::first);
+    };
+    shell_.cast(
+        point, within,
+        [&](std::uint32_t part) {
+            const auto at = find(part);
+            return at != counts.end() && at->first == part;
+        },
+        [&](std::uint32_t part, int step) { find(part)->second += step; });
+    for (const auto& [part, count] : counts)
+        if (count > 0) visit(part);
+}
+
+Interior::Interior(const Shell& shell, const std::vector<Role>& roles)
+    : shell_(shell), solids_(shell, roles), threshold_(kLevelThreshold), layers_of_part_(roles.size()) {
+    bool backdrop = false;
+    bool foreground = false;
+    for (std::size_t part = 0; part < roles.size(); ++part) {
+        layers_of_part_[part] = roles[part].solid ? 1 : 0;
+        if (roles[part].summed) (roles[part].backdrop ? backdrop : foreground) = true, summed_box_.add(roles[part].box);
+    }
+    // Without the backdrops, props show in a room. With them, the solids that they help to enclose show.
+    if (foreground)
+        add_summed_layer([&](std::uint32_t part) { return roles[part].summed && !roles[part].backdrop; }, 1);
+    if (backdrop) add_summed_layer([&](std::uint32_t part) { return roles[part].summed; }, 1);
+}
+
+Interior::Interior(const Shell& shell)
+    : shell_(shell), solids_(shell, {}), threshold_(0.5), layers_of_part_(shell.part_count()) {
+    add_summed_layer([](std::uint32_t) { return true; }, kPlainStrictness);
+}
+
+void Interior::add_summed_layer(const std::function<bool(std::uint32_t)>& counts, double strictness) {
+    summed_.push_back(openings_of(shell_, counts, strictness));
+    for (std::uint32_t part = 0; part < layers_of_part_.size(); ++part)
+        if (counts(part)) layers_of_part_[part] |= 1U << summed_.size();
+}
+
+bool Interior::in_solid_part(const Vec3& point) const {
+    bool found = false;
+    solids_.for_each_enclosing(point, [&](std::uint32_t) { found = true; });
+    return found;
+}
+
+bool Interior::in_summed_parts(const Vec3& point) const {
+    if (!summed_box_.contains(point)) return false;
+    std::array<int, kMaxLayers> counts{};
+    shell_.cast(
+        point, summed_box_, [&](std::uint32_t part) { return layers_of_part_[part] > 1; },
+        [&](std::uint32_t part, int step) {
+            for (int layer = 1; layer < kMaxLayers; ++layer)
+                counts[layer] += step * (layers_of_part_[part] >> layer & 1);
+        });
+    for (std::size_t i = 0; i < summed_.size(); ++i)
+        if (counts[i + 1] - summed_[i].winding_at(point) > threshold_) return true;
+    return false;
+}
+
+void Interior::fill(const Index3& tile, const Beam& beam, TileBits& inside) const {
+    beam.at_least(tile.x, 0, 1, inside);
+    thread_local std::deque<TileBits> masks;
+    for (std::size_t i = 0; i < summed_.size(); ++i) {
+        std::vector<int> counts;
+        summed_[i].mark(
+            tile, threshold_,
+            [&](int count) -> const TileBits& {
+                const std::size_t place = std::ranges::find(counts, count) - counts.begin();
+                if (place == counts.size()) {
+                    counts.push_back(count);
+                    if (place == masks.size()) masks.emplace_back();
+                    beam.at_least(tile.x, static_cast<int>(i) + 1, count, masks[place]);
+                }
+                return masks[place];
+            },
+            inside);
+    }
+}
+
+}  // namespace kiln

@@ -1,0 +1,200 @@
+#include "bake/sign/roles.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "bake/sign/interior.h"
+
+namespace kiln {
+namespace {
+
+// Caps stand in for the surface where a part's winding number is one half if it is this close to a half on them.
+constexpr double kMostLeak = 0.15;
+// A part whose caps are a larger share of it may be one wall of a solid that other parts complete.
+constexpr double kMostCapShare = 0.35;
+// The winding number in front of a face is 0 among proper solids, -1/2 over a terrain and -1 in a room.
+constexpr double kBackdropWinding = -0.25;
+constexpr double kRoomWinding = -0.6;
+// Within a solid it is 1/2 or more in front of a buried sheet, and 0 in a cavity.
+constexpr double kCavityWinding = 0.35;
+// In square voxels: a smaller part encloses too little to mislead.
+constexpr double kLeastProbedArea = 16;
+
+struct Survey {
+    double area = 0;
+    double volume = 0;
+    double own_winding = 0;    ///< The median in front of its faces.
+    std::vector<Vec3> probes;  ///< In front of its faces; kept for summed parts only.
+};
+
+/// Calls `visit(triangle, point)` at `count` points spread over the triangles by area.
+template <class Triangles, class CornersOf, class Visit>
+void spread_over(const Triangles& triangles, const CornersOf& corners_of, double area, std::size_t count,
+                 const Visit& visit) {
+    double passed = 0;
+    std::size_t placed = 0;
+    for (const auto& triangle : triangles) {
+        const Corners t = corners_of(triangle);
+        for (passed += area_of(t); placed < count && (placed + 0.5) * area < passed * count; ++placed) {
+            // A low-discrepancy sequence, kept away from the edges.
+            double u = std::fmod(0.31 + 0.7548776662 * placed, 1.0);
+            double v = std::fmod(0.37 + 0.5698402910 * placed, 1.0);
+            if (u + v > 1) u = 1 - u, v = 1 - v;
+            visit(t, t[0] + (0.05 + 0.85 * u) * (t[1] - t[0]) + (0.05 + 0.85 * v) * (t[2] - t[0]));
+        }
+    }
+}
+
+double median_of(std::vector<double> values) {
+    std::ranges::nth_element(values, values.begin() + values.size() / 2);
+    return values[values.size() / 2];
+}
+
+/// The mean winding number that a part's caps cause on each other, which is zero for one flat hole.
+double leak_of(const std::vector<Corners>& caps, const Openings& openings, double cap_area) {
+    constexpr int kProbes = 8;
+    double sum = 0;
+    spread_over(caps, std::identity(), cap_area, kProbes, [&](const Corners& cap, const Vec3& point) {
+        const Vec3 step = kGap * normal_of(cap);
+        sum += 0.5 * std::abs(openings.winding_at(point + step) + openings.winding_at(point - step));
+    });
+    return sum / kProbes;
+}
+
+/// What a part is on its own.
+Survey survey_part(const Shell& shell, std::uint32_t part, std::span<const std::uint32_t> faces, Role& role) {
+    Survey survey;
+    if (faces.empty()) return survey;
+    const Vec3 pivot = shell.corners(faces[0])[0];
+    for (const std::uint32_t face : faces) {
+        const Corners t = shell.corners(face);
+        role.box.add(box_of(t));
+        survey.volume += glm::dot(area_vector_of(t), t[0] - pivot) / 3;
+        if (face < shell.real_faces) survey.area += area_of(t);
+    }
+    const auto real = faces.first(std::ranges::lower_bound(faces, shell.real_faces) - faces.begin());
+
+    std::vector<Corners> caps;
+    shell.append_caps(part, caps);
+    double cap_area = 0;
+    for (const Corners& cap : caps) cap_area += area_of(cap);
+    role.open = !caps.empty();
+    // A closed part without volume is a two-sided sheet.
+    const bool outward = survey.volume > (role.open ? 0.01 : -0.01) * survey.area;
+    constexpr std::size_t kBoxFaces = 12;
+    if (!role.open && outward && real.size() <= kBoxFaces) {
+        role.solid = true;
+        return survey;
+    }
+
+    const Openings openings(caps, 1);
+    std::vector<double> windings;
+    bool inverted = false;
+    const auto probes = static_cast<std::size_t>(std::clamp(std::sqrt(survey.area) / 4, 3.0, 24.0));
+    const auto corners_of = [&](std::uint32_t face) { return shell.corners(face); };
+    spread_over(real, corners_of, survey.area, probes + real.size() / 64, [&](const Corners& t, const Vec3& point) {
+        const Vec3 probe = point + kGap * normal_of(t);
+        int count = 0;
+        shell.cast(
+            probe, role.box, [&](std::uint32_t other) { return other == part; },
+            [&](std::uint32_t, int step) { count += step; });
+        inverted = inverted || count < 0;
+        windings.push_back(outward && !role.open ? count : count - openings.winding_at(probe));
+        role.overlaps_itself = role.overlaps_itself || windings.back() > 0.5;
+        survey.probes.push_back(probe);
+    });
+    if (!windings.empty()) survey.own_winding = median_of(windings);
+
+    const bool sealed = role.open && !inverted && outward &&
+                        (cap_area < 0.02 * survey.area || leak_of(caps, openings, cap_area) < kMostLeak);
+    role.solid = role.open ? sealed : outward;
+    role.summed = !role.solid || cap_area > kMostCapShare * survey.area;
+    role.sheet = inverted || (role.summed && role.open);
+
+    constexpr std::size_t kKeptProbes = 48;
+    std::vector<Vec3> kept;
+    if (role.summed && survey.area >= kLeastProbedArea)
+        for (std::size_t i = 0; i < survey.probes.size(); i += survey.probes.size() / kKeptProbes + 1)
+            kept.push_back(survey.probes[i]);
+    survey.probes = std::move(kept);
+    return survey;
+}
+
+/// The winding number of all parts but the backdrops.
+class Foreground {
+public:
+    Foreground(const Shell& shell, const std::vector<Role>& roles)
+        : shell_(shell),
+          roles_(roles),
+          openings_(
+              openings_of(shell, [&](std::uint32_t part) { return roles[part].summed && !roles[part].backdrop; }, 1)) {}
+
+    double winding_at(const Vec3& point) const {
+        int count = 0;
+        shell_.cast(
+            point, shell_.bounds(), [&](std::uint32_t part) { return !roles_[part].backdrop; },
+            [&](std::uint32_t, int step) { count += step; });
+        return count - openings_.winding_at(point);
+    }
+
+private:
+    const Shell& shell_;
+    const std::vector<Role>& roles_;
+    Openings openings_;
+};
+
+}  // namespace
+
+std::vector<Role> assign_roles(const Shell& shell) {
+    const Buckets<std::uint32_t> faces(shell.part_count(), [&](auto&& add) {
+        for (std::uint32_t face = 0; face < shell.part_of.size(); ++face) add(shell.part_of[face], face);
+    });
+    std::vector<Role> roles(shell.part_count());
+    std::vector<Survey> surveys(roles.size());
+    parallel_each(roles.size(), 8,
+                  [&](std::size_t part) { surveys[part] = survey_part(shell, part, faces[part], roles[part]); });
+
+    std::vector<std::uint32_t> probed;
+    for (std::uint32_t part = 0; part < roles.size(); ++part)
+        if (!surveys[part].probes.empty()) probed.push_back(part);
+    std::ranges::stable_sort(probed, std::greater(), [&](std::uint32_t part) { return surveys[part].area; });
+
+    // Larger parts first, so that a room has left the sum before the props in it are judged.
+    const SolidParts solids(shell, roles);
+    std::vector<std::uint32_t> hollow;
+    std::optional<Foreground> foreground;
+    for (std::size_t begin = 0, end = 0; begin < probed.size(); begin = end) {
+        while (end < probed.size() && surveys[probed[end]].area * 3 > surveys[probed[begin]].area) ++end;
+        if (!foreground) foreground.emplace(shell, roles);
+        std::vector<std::uint8_t> backdrops(end - begin);
+        const auto hulls = parallel_collect<std::uint32_t>(end - begin, 4, [&](std::size_t i, auto& out) {
+            const std::uint32_t part = probed[begin + i];
+            const std::vector<Vec3>& probes = surveys[part].probes;
+            std::vector<double> windings(probes.size());
+            std::ranges::transform(probes, windings.begin(),
+                                   [&](const Vec3& probe) { return foreground->winding_at(probe); });
+            backdrops[i] = median_of(windings) < kBackdropWinding;
+            for (std::size_t k = 0; k < probes.size() && !backdrops[i]; ++k)
+                if (windings[k] < kCavityWinding)
+                    solids.for_each_enclosing(probes[k], [&](std::uint32_t hull) {
+                        if (hull != part) out.push_back(hull);
+                    });
+        });
+        hollow.insert(hollow.end(), hulls.begin(), hulls.end());
+        for (std::size_t i = begin; i < end; ++i)
+            if (backdrops[i - begin]) roles[probed[i]].backdrop = true, foreground.reset();
+    }
+
+    // The inner faces of a hull must be able to cancel it.
+    for (const std::uint32_t hull : hollow) roles[hull].solid = false, roles[hull].summed = true;
+    for (std::size_t part = 0; part < roles.size(); ++part) {
+        Role& role = roles[part];
+        role.room = role.backdrop && surveys[part].own_winding < kRoomWinding;
+        if (role.backdrop && !role.open) role.summed = false;
+        // The wall of a cavity has its hull behind it.
+        if (!role.open && !role.backdrop && !surveys[part].probes.empty()) role.sheet = false;
+    }
+    return roles;
+}
+
+}  // namespace kiln

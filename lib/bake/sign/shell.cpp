@@ -1,0 +1,38 @@
+#include "bake/sign/shell.h"
+
+#include "mesh/topology/caps.h"
+
+namespace kiln {
+
+Shell::Shell(Mesh faces, Parts parts)
+    : mesh(std::move(faces)), real_faces(mesh.faces.size()), part_of(std::move(parts.part_of)) {
+    const Buckets<HalfEdge> boundaries(parts.count, parts.boundary,
+                                       [&](const HalfEdge& half) { return part_of[half.face]; });
+    auto caps = parallel_collect<AddedFace>(parts.count, 64, [&](std::size_t part, auto& out) {
+        if (boundaries[part].empty()) return;
+        std::vector<Face> added;
+        cap_holes(mesh.vertices, boundaries[part], added);
+        for (const Face& cap : added) out.push_back({cap, boundaries[part][0].face});
+    });
+
+    first_cap.assign(parts.count + 1, 0);
+    first_cap[0] = real_faces + parts.fillers.size();
+    for (const AddedFace& cap : caps) ++first_cap[part_of[cap.beside] + 1];
+    std::partial_sum(first_cap.begin(), first_cap.end(), first_cap.begin());
+    mesh.faces.reserve(first_cap.back());
+    part_of.reserve(first_cap.back());
+    for (const auto* added : {&parts.fillers, &caps})
+        for (const AddedFace& face : *added)
+            mesh.faces.push_back(face.vertices), part_of.push_back(part_of[face.beside]);
+    tree = Bvh(mesh);
+}
+
+void Shell::append_caps(std::uint32_t part, std::vector<Corners>& caps) const {
+    constexpr double kHairline = 1e-3;  // Voxels: its winding number is under 0.002 from a tenth of a voxel away.
+    for (std::uint32_t face = first_cap[part]; face < first_cap[part + 1]; ++face) {
+        const Corners cap = corners(face);
+        if (2 * area_of(cap) > kHairline * max_component(box_of(cap).size())) caps.push_back(cap);
+    }
+}
+
+}  // namespace kiln

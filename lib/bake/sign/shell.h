@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "bake/sign/tile.h"
+#include "mesh/bvh.h"
+#include "mesh/topology/parts.h"
+
+namespace kiln {
+
+/// Where a line along x passes through a triangle.
+struct Crossing {
+    double x;
+    int step;  ///< +1 where going towards +x enters through the front, else -1.
+};
+
+/// The crossing of the line through (y, z), nudged. A line through a shared edge crosses exactly one of its faces.
+inline std::optional<Crossing> cross_along_x(const Corners& t, double y, double z) {
+    const auto relative = [&](const Vec3& corner) {
+        return std::pair(corner.y - y - kNudge.y, corner.z - z - kNudge.z);
+    };
+    const auto [ay, az] = relative(t[0]);
+    const auto [by, bz] = relative(t[1]);
+    const auto [cy, cz] = relative(t[2]);
+    // Each is exactly the negative of what the face across that edge computes.
+    const double a = by * cz - bz * cy;
+    const double b = cy * az - cz * ay;
+    const double c = ay * bz - az * by;
+    const auto is_left = [](double area, double dy, double dz) {
+        return area != 0 ? area > 0 : dz != 0 ? dz < 0 : dy > 0;
+    };
+    const bool left = is_left(a, cy - by, cz - bz);
+    if (left != is_left(b, ay - cy, az - cz) || left != is_left(c, by - ay, bz - az) || a + b + c == 0) return {};
+    return Crossing{t[0].x + (b * (t[1].x - t[0].x) + c * (t[2].x - t[0].x)) / (a + b + c) - kNudge.x, left ? -1 : 1};
+}
+
+/// A mesh, in voxels, with every part closed by added triangles. Counting crossings then gives each part's winding
+/// number but for the solid angle of its caps (Martens, Trettner and Bessmeltsev; Jacobson, Kavan and Sorkine-Hornung).
+struct Shell {
+    Mesh mesh;  ///< The real faces, then the fillers of cracks, then the caps of holes by part.
+    std::size_t real_faces = 0;
+    std::vector<std::uint32_t> part_of;
+    std::vector<std::uint32_t> first_cap;  ///< For each part, and one past the last.
+    Bvh tree;
+
+    Shell(Mesh faces, Parts parts);
+
+    std::uint32_t part_count() const { return static_cast<std::uint32_t>(first_cap.size() - 1); }
+    Corners corners(std::size_t face) const { return mesh.corners(mesh.faces[face]); }
+    Box bounds() const { return tree.node_count() > 0 ? tree.world(tree.node(0).bounds) : Box{Vec3(0), Vec3(0)}; }
+    bool is_cap(std::size_t face) const { return face >= first_cap[0]; }
+
+    /// Appends the part's caps that are wide enough to have a solid angle.
+    void append_caps(std::uint32_t part, std::vector<Corners>& caps) const;
+
+    /// Calls `visit(part, step)` along a ray from `point` to the nearer x face of `within`. The steps of a part that
+    /// lies in `within` add up to how often it encloses the point. Skips parts for which `counts(part)` is false.
+    template <class Counts, class Visit>
+    void cast(const Vec3& point, const Box& within, Counts&& counts, Visit&& visit) const {
+        const bool backwards = point.x - within.min.x < within.max.x - point.x;
+        Box ray{point, point};
+        ray.add(Vec3(backwards ? within.min.x : within.max.x, point.y, point.z));
+        tree.overlapping(ray.grown(1e-5), [&](std::uint32_t face) {
+            if (!counts(part_of[face])) return;
+            const auto crossing = cross_along_x(corners(face), point.y, point.z);
+            if (crossing && (crossing->x < point.x) == backwards)
+                visit(part_of[face], backwards ? crossing->step : -crossing->step);
+        });
+    }
+};
+
+}  // namespace kiln

@@ -1,0 +1,119 @@
+#include "bake/sign/sign_field.h"
+
+#include <cstring>
+#include <limits>
+#include <thread>
+
+#include "bake/sign/thicken.h"
+
+namespace kiln {
+namespace {
+
+std::shared_ptr<const TileBits> uniform_tile(std::uint64_t row) {
+    auto bits = std::make_shared<TileBits>();
+    bits->rows.fill(row);
+    return bits;
+}
+
+const std::shared_ptr<const TileBits>& shared_uniform_tile(bool inside) {
+    static const std::array tiles{uniform_tile(0), uniform_tile(~std::uint64_t{0})};
+    return tiles[inside ? 1 : 0];
+}
+
+std::size_t working_set() { return 4 * std::max(1U, std::thread::hardware_concurrency()); }
+
+/// Chunks are baked a layer at a time, and a dense one reaches into the next layer's tiles.
+std::size_t tiles_to_keep(const Grid& grid) {
+    const Index3 tiles = grid.samples.blocks(kTileSide).size();
+    const bool used_once = grid.band > 0 && grid.chunk_size % kTileSide == 0;
+    return working_set() + (used_once ? 0 : std::min<std::size_t>(2 * tiles.x * tiles.y + 2 * tiles.x, 2048));
+}
+
+std::size_t beams_to_keep(const Grid& grid) { return working_set() + (grid.chunk_size > kTileSide ? 16 : 0); }
+
+DistanceField field_of(const Mesh& mesh, const Index3& base) { return {mesh, Bvh(mesh), base}; }
+
+}  // namespace
+
+SignField::SignField(const Interior& interior, const Reinforcements& reinforcements, const Index3& base,
+                     const Grid& grid)
+    : interior_(interior),
+      sheets_(field_of(reinforcements.sheets, base)),
+      thin_walls_(field_of(reinforcements.thin_walls, base)),
+      joints_(field_of(reinforcements.joints, base)),
+      beams_(beams_to_keep(grid)),
+      tiles_(tiles_to_keep(grid)) {}
+
+std::shared_ptr<const TileBits> SignField::compute_tile(const Index3& index) const {
+    const auto beam =
+        beams_.get({0, index.y, index.z}, [&] { return std::make_shared<Beam>(interior_.beam(index.y, index.z)); });
+    TileBits inside;
+    interior_.fill(index, *beam, inside);
+
+    thread_local std::vector<std::uint32_t> candidates;
+    const auto job_for = [&](const DistanceField& faces) {
+        DistanceJob job;
+        faces.prepare({IndexBox{index, index + std::int64_t{1}}.scaled(kTileSide), 1, 2}, faces.triangles().size(),
+                      candidates, job);
+        return job;
+    };
+    for (const DistanceField* faces : {&sheets_, &thin_walls_}) {
+        DistanceJob job = job_for(*faces);
+        job.limit = 1.74F;  // A cell's diagonal.
+        mark_behind(job, inside);
+    }
+    DistanceJob job = job_for(joints_);
+    job.limit = 1.02 * kGap;
+    mark_within_limit(job, inside);
+
+    const auto& uniform = shared_uniform_tile(inside.rows[0] != 0);
+    return inside.rows == uniform->rows ? uniform : std::make_shared<const TileBits>(inside);
+}
+
+std::shared_ptr<const TileBits> SignField::tile(const Index3& index) const {
+    return tiles_.get({index.x, index.y, index.z}, [&] { return compute_tile(index); });
+}
+
+void SignField::dense(const IndexBox& samples, std::vector<std::uint64_t>& inside) const {
+    inside.assign(samples.count() / 64 + 2, 0);
+    for_each_index(samples.blocks(kTileSide), [&](const Index3& index) {
+        const auto bits = tile(index);
+        if (bits == shared_uniform_tile(false)) return;
+        const IndexBox whole = IndexBox{index, index + std::int64_t{1}}.scaled(kTileSide);
+        const IndexBox part = whole.clipped(samples);
+        const std::uint64_t width = ~std::uint64_t{0} >> (kTileSide - part.size().x);
+        for (std::int64_t z = part.begin.z; z < part.end.z; ++z) {
+            const std::uint64_t* row = &bits->rows[whole.offset({whole.begin.x, part.begin.y, z}) / kTileSide];
+            std::uint64_t at = samples.offset({part.begin.x, part.begin.y, z});
+            for (std::int64_t y = part.begin.y; y < part.end.y; ++y, ++row, at += samples.size().x) {
+                const std::uint64_t run = *row >> (part.begin.x - whole.begin.x) & width;
+                inside[at / 64] |= run << at % 64;
+                inside[at / 64 + 1] |= run >> 1 >> (63 - at % 64);
+            }
+        }
+    });
+}
+
+void SignField::bricks(const IndexBox& box, std::vector<BrickBits>& inside) const {
+    constexpr int kBricksAcross = kTileSide / kBrickSide;
+    inside.resize(box.count());
+    for_each_index(box.blocks(kBricksAcross), [&](const Index3& index) {
+        const auto bits = tile(index);
+        const bool uniform = bits == shared_uniform_tile(bits->rows[0] != 0);
+        const IndexBox whole = IndexBox{index, index + std::int64_t{1}}.scaled(kBricksAcross);
+        for_each_index(whole.clipped(box), [&](const Index3& brick) {
+            BrickBits& out = inside[box.offset(brick)];
+            if (uniform) return out.fill(bits->rows[0]);
+            // A brick's row is one byte of a tile's row.
+            const Index3 at = brick - whole.begin;
+            const auto* from =
+                reinterpret_cast<const std::uint8_t*>(&bits->rows[kBrickSide * (at.y + kTileSide * at.z)]) + at.x;
+            auto* to = reinterpret_cast<std::uint8_t*>(out.data());
+            for (int z = 0; z < kBrickSide; ++z)
+#pragma GCC unroll 8
+                for (int y = 0; y < kBrickSide; ++y) *to++ = from[sizeof(std::uint64_t) * (y + kTileSide * z)];
+        });
+    });
+}
+
+}  // namespace kiln

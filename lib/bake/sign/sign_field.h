@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "bake/distance/distance_field.h"
+#include "bake/sign/interior.h"
+#include "core/shared_cache.h"
+
+namespace kiln {
+
+/// Faces that make samples beside them inside.
+struct Reinforcements {
+    Mesh sheets;      ///< Thickened behind, but never through a face that looks the other way.
+    Mesh thin_walls;  ///< The chosen side of each.
+    Mesh joints;      ///< Buried faces that may have a gap of under `kGap` before them.
+};
+
+/// Which samples are inside. Safe from many threads.
+class SignField {
+public:
+    /// `interior` must outlive this. `grid` only sizes the caches.
+    SignField(const Interior& interior, const Reinforcements& reinforcements, const Index3& base, const Grid& grid);
+
+    /// One bit for each sample, x fastest and lowest first, padded with zeros to whole words.
+    void dense(const IndexBox& samples, std::vector<std::uint64_t>& inside) const;
+
+    /// Eight words for each brick of the box, laid out like a brick's values.
+    using BrickBits = std::array<std::uint64_t, kBrickSide>;
+    void bricks(const IndexBox& box, std::vector<BrickBits>& inside) const;
+
+private:
+    using Key = std::array<std::int64_t, 3>;
+
+    std::shared_ptr<const TileBits> tile(const Index3& index) const;
+    std::shared_ptr<const TileBits> compute_tile(const Index3& index) const;
+
+    const Interior& interior_;
+    DistanceField sheets_;
+    DistanceField thin_walls_;
+    DistanceField joints_;
+    mutable SharedCache<Key, Beam> beams_;
+    mutable SharedCache<Key, TileBits> tiles_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,139 @@
+#include "bake/surface/face_cutter.h"
+
+#include <cmath>
+
+#include "bake/surface/cells.h"
+
+namespace kiln {
+namespace {
+
+// All in voxels.
+constexpr double kHairline = kGap / 2;  // A cut that is shorter, or this near a piece's side, is not made.
+constexpr double kTouch = 3 * kGap;
+constexpr double kUndecidedSide = 0.5;  // A piece this small is kept: it is that near an exposed one, or nearly so.
+// The boundary of summed parts need not follow any face, so it is searched for: pieces up to the first size are
+// judged by their corners, and halved down to the second where those disagree.
+constexpr double kLargestProbed = 48;
+constexpr double kSmallestProbed = 1.5;
+// With more cuts than this, halving the piece first keeps the pieces compact and the work near linear.
+constexpr std::size_t kFewCuts = 10;
+
+std::pair<double, double> heights_of(const Corners& t, const Plane& plane) {
+    return std::minmax({plane.height_of(t[0]), plane.height_of(t[1]), plane.height_of(t[2])});
+}
+
+}  // namespace
+
+FaceCutter::FaceCutter(const Shell& shell, const Interior& interior, std::uint32_t face, bool solid_behind)
+    : interior_(interior),
+      face_(face),
+      corners_(shell.corners(face)),
+      plane_{corners_[0], normal_of(corners_)},
+      solid_behind_(solid_behind) {}
+
+bool FaceCutter::meet(const Corners& other) {
+    const auto apart = [](std::pair<double, double> heights) {
+        return heights.first > kTouch || heights.second < -kTouch;
+    };
+    if (apart(heights_of(other, plane_))) return false;
+    const Vec3 normal = normal_of(other);
+    if (apart(heights_of(corners_, {other[0], normal}))) return false;
+    abuts_ = abuts_ || glm::dot(normal, plane_.normal) < -0.9;
+
+    Vec3 ends[2];
+    int found = 0;
+    for (int i = 0; i < 3; ++i) {
+        const Vec3& next = other[(i + 1) % 3];
+        const double from = plane_.height_of(other[i]) - kGap;
+        const double to = plane_.height_of(next) - kGap;
+        if ((from < 0) != (to < 0))
+            ends[found++] = other[i] + (next - other[i]) * (from / (from - to)) - kGap * plane_.normal;
+    }
+    if (found < 2) return true;
+    std::optional<Cut> cut = Cut{ends[0], ends[1]};
+    for (int i = 0; i < 3 && cut; ++i)
+        cut = behind(*cut, side_plane(corners_[i], corners_[(i + 1) % 3], plane_.normal));
+    if (cut) cuts_.push_back(*cut);
+    return true;
+}
+
+std::optional<FaceCutter::Cut> FaceCutter::behind(const Cut& cut, const Plane& plane) {
+    const double from = plane.height_of(cut.from);
+    const double to = plane.height_of(cut.to);
+    if (std::min(from, to) > -kHairline) return {};
+    if (std::max(from, to) <= 0) return cut;
+    return Cut{from < 0 ? cut.from : cut.to, cut.from + (cut.to - cut.from) * (from / (from - to))};
+}
+
+FaceCutter::Cuts FaceCutter::behind(const Cuts& cuts, const Plane& plane) {
+    Cuts kept;
+    for (const Cut& cut : cuts)
+        if (const auto part = behind(cut, plane)) kept.push_back(*part);
+    return kept;
+}
+
+Cover FaceCutter::cut(const Box& baked, std::vector<Piece>& pieces) const {
+    if (!needs_cutting(corners_)) return cut_piece(polygon_of(corners_), cuts_, pieces);
+    const auto in_cells = [&](const auto& self, const Polygon& polygon, const Cuts& cuts) -> void {
+        if (polygon.empty()) return;
+        if (const auto plane = cell_plane(polygon, baked)) {
+            for (const Plane& side : {*plane, plane->reversed()}) self(self, clip(polygon, side), behind(cuts, side));
+        } else if (const Cover cover = cut_piece(polygon, cuts, pieces); cover != Cover::kInPieces) {
+            append_pieces(polygon, face_, cover, pieces);
+        }
+    };
+    in_cells(in_cells, polygon_of(corners_), cuts_);
+    return Cover::kInPieces;
+}
+
+Cover FaceCutter::cut_piece(const Polygon& polygon, const Cuts& cuts, std::vector<Piece>& pieces) const {
+    if (cuts.empty()) return probe_piece(polygon, pieces);
+    const Box box = box_of(polygon);
+    if (max_component(box.size()) < kUndecidedSide) return Cover::kExposed;
+    if (cuts.size() > kFewCuts) {
+        const Plane plane = halving_plane(box);
+        // Halving gains nothing where most cuts cross the plane.
+        const auto across = [&](const Cut& cut) { return plane.height_of(cut.from) * plane.height_of(cut.to) < 0; };
+        if (2 * std::ranges::count_if(cuts, across) < std::ssize(cuts)) return cut_in_two(polygon, plane, cuts, pieces);
+    }
+    const auto length = [](const Cut& cut) { return glm::distance(cut.from, cut.to); };
+    const std::size_t chosen =
+        cuts.size() > kFewCuts ? cuts.size() / 2 : std::ranges::max_element(cuts, {}, length) - cuts.begin();
+    return cut_in_two(polygon, side_plane(cuts[chosen].from, cuts[chosen].to, plane_.normal), cuts, pieces);
+}
+
+Cover FaceCutter::cut_in_two(const Polygon& polygon, const Plane& plane, const Cuts& cuts,
+                             std::vector<Piece>& pieces) const {
+    const std::array sides{plane, plane.reversed()};
+    const std::array halves{clip(polygon, sides[0]), clip(polygon, sides[1])};
+    const auto cover_of = [&](int i) { return cut_piece(halves[i], behind(cuts, sides[i]), pieces); };
+    if (halves[0].empty() || halves[1].empty())
+        return halves[0].empty() && halves[1].empty() ? Cover::kExposed : cover_of(halves[0].empty() ? 1 : 0);
+    const std::array covers{cover_of(0), cover_of(1)};
+    if (covers[0] == covers[1]) return covers[0];
+    for (int i = 0; i < 2; ++i)
+        if (covers[i] != Cover::kInPieces) append_pieces(halves[i], face_, covers[i], pieces);
+    return Cover::kInPieces;
+}
+
+Cover FaceCutter::probe_piece(const Polygon& polygon, std::vector<Piece>& pieces) const {
+    const Vec3 middle = middle_of(polygon);
+    const Vec3 step = kGap * plane_.normal;
+    if (!interior_.in_solid_part(middle + step)) {
+        if (!interior_.in_summed_parts(middle + step)) return Cover::kExposed;
+        const Box box = box_of(polygon);
+        const double side = max_component(box.size());
+        const auto inside = [&](const Vec3& corner) {
+            const double distance = glm::distance(corner, middle);
+            return distance < kUndecidedSide ||
+                   interior_.contains(corner + (middle - corner) * (0.25 / distance) + step);
+        };
+        if (side > kLargestProbed || !std::ranges::all_of(polygon, inside))
+            return side < kSmallestProbed || side > kCellSide ? Cover::kExposed
+                                                              : cut_in_two(polygon, halving_plane(box), {}, pieces);
+    }
+    if (!solid_behind_ && !interior_.contains(middle - step)) return Cover::kCovered;
+    return abuts_ ? Cover::kJoint : Cover::kBuried;
+}
+
+}  // namespace kiln

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "bake/sign/interior.h"
+#include "bake/surface/pieces.h"
+
+namespace kiln {
+
+/// Cuts one face where others pass just in front of it, and finds what covers each piece.
+class FaceCutter {
+public:
+    FaceCutter(const Shell& shell, const Interior& interior, std::uint32_t face, bool solid_behind);
+
+    /// Takes note of another face. Returns whether it comes close enough to change what covers this one.
+    bool meet(const Corners& other);
+
+    bool is_cut() const { return !cuts_.empty(); }
+
+    /// The cover of the whole face, or `kInPieces` after appending them.
+    Cover cut(const Box& baked, std::vector<Piece>& pieces) const;
+
+private:
+    struct Cut {
+        Vec3 from, to;
+    };
+    using Cuts = std::vector<Cut>;
+
+    static std::optional<Cut> behind(const Cut& cut, const Plane& plane);
+    static Cuts behind(const Cuts& cuts, const Plane& plane);
+
+    /// As `cut`, for a piece of the face.
+    Cover cut_piece(const Polygon& polygon, const Cuts& cuts, std::vector<Piece>& pieces) const;
+    Cover cut_in_two(const Polygon& polygon, const Plane& plane, const Cuts& cuts, std::vector<Piece>& pieces) const;
+    Cover probe_piece(const Polygon& polygon, std::vector<Piece>& pieces) const;
+
+    const Interior& interior_;
+    std::uint32_t face_;
+    Corners corners_;
+    Plane plane_;
+    bool solid_behind_;
+    bool abuts_ = false;
+    Cuts cuts_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "bake/surface/polygon.h"
+#include "mesh/mesh.h"
+
+namespace kiln {
+
+/// What lies before and behind a piece of a face.
+enum class Cover : std::uint8_t {
+    kExposed,    ///< Air in front.
+    kCovered,    ///< Solid in front and air behind, like a single-sided floor under a crate.
+    kBuried,     ///< Solid on both sides.
+    kJoint,      ///< Buried, against a face that looks the other way.
+    kCollapsed,  ///< Without area, so without sides; it counts for distance only.
+    kInPieces,   ///< Of a whole face only: see its pieces.
+};
+
+struct Piece {
+    Corners corners;
+    std::uint32_t face;
+    Cover cover;
+};
+
+inline void append_pieces(const Polygon& polygon, std::uint32_t face, Cover cover, std::vector<Piece>& pieces) {
+    for (std::size_t i = 2; i < polygon.size(); ++i)
+        pieces.push_back({{polygon[0], polygon[i - 1], polygon[i]}, face, cover});
+}
+
+inline void append_face(Mesh& mesh, const Corners& corners) {
+    const auto first = static_cast<std::uint32_t>(mesh.vertices.size());
+    mesh.vertices.insert(mesh.vertices.end(), corners.begin(), corners.end());
+    mesh.faces.push_back({first, first + 1, first + 2});
+}
+
+/// The faces of a mesh, whole where they are small and have one cover, and otherwise in pieces.
+struct Surface {
+    const Mesh* mesh = nullptr;
+    std::vector<Cover> covers;  ///< For each face that counts, from the mesh's first.
+    std::vector<Piece> pieces;
+
+    /// The whole faces and the pieces for which `takes(face, cover)` is true. Appends their covers to `kinds`.
+    template <class Takes>
+    Mesh select(const Takes& takes, std::vector<Cover>* kinds = nullptr) const {
+        Mesh chosen;
+        const auto taken = [&](std::uint32_t face, Cover cover) {
+            if (cover == Cover::kInPieces || !takes(face, cover)) return false;
+            if (kinds != nullptr) kinds->push_back(cover);
+            return true;
+        };
+        for (std::uint32_t face = 0; face < covers.size(); ++face)
+            if (taken(face, covers[face])) chosen.faces.push_back(mesh->faces[face]);
+        if (!chosen.faces.empty()) chosen.vertices = mesh->vertices;
+        for (const Piece& piece : pieces)
+            if (taken(piece.face, piece.cover)) append_face(chosen, piece.corners);
+        return chosen;
+    }
+};
+
+/// The cover of a whole exposed face: `kExposed`, or `kInPieces` after appending its cells.
+Cover exposed_in_cells(const Corners& corners, std::uint32_t face, const Box& baked, std::vector<Piece>& pieces);
+
+/// The first `count` faces of `mesh` as exposed, with the large ones cut into cells.
+Surface whole_surface(const Mesh& mesh, std::size_t count, const Box& baked);
+
+}  // namespace kiln

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "bake/surface/pieces.h"
+#include "mesh/bvh.h"
+
+namespace kiln {
+
+/// One side of each wall of at most a voxel: the parts of exposed faces that have another, looking the other way,
+/// that near behind them. The side that faces more nearly up is chosen, so that floors keep their top.
+/// `tree` and `covers` belong to `faces`. `seals` are the caps of solid parts, which can be a wall's other side.
+Mesh find_thin_walls(const Mesh& faces, const Bvh& tree, std::span<const Cover> covers, const Mesh& seals);
+
+}  // namespace kiln

@@ -1,0 +1,25 @@
+#include "core/parallel.h"
+
+#include <algorithm>
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+namespace kiln {
+
+void parallel_runs(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body) {
+    if (count == 0) return;
+    if (count <= grain) return body(0, count);
+    // Isolated, so that a waiting thread does not start an outer task that shares its thread-local buffers.
+    tbb::this_task_arena::isolate([&] {
+        tbb::parallel_for(
+            tbb::blocked_range<std::size_t>(0, (count + grain - 1) / grain),
+            [&](const auto& runs) {
+                for (std::size_t run = runs.begin(); run < runs.end(); ++run)
+                    body(run * grain, std::min(count, (run + 1) * grain));
+            },
+            tbb::simple_partitioner());
+    });
+}
+
+}  // namespace kiln

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "mesh/corners.h"
+#include "mesh/mesh.h"
+
+namespace kiln {
+
+/// A bounding volume hierarchy over boxes, built in Morton order. It depends only on the boxes and their order.
+class Bvh {
+public:
+    /// A box in single precision, relative to the tree's origin and rounded outwards.
+    struct Bounds {
+        Vec3f min;
+        Vec3f max;
+
+        bool overlaps(const Bounds& other) const {
+            // One branch instead of six that cannot be predicted.
+            const Vec3f gap = greater(min - other.max, other.min - max);
+            return std::max({gap.x, gap.y, gap.z}) <= 0;
+        }
+    };
+
+    /// Nodes are stored depth first: the first child follows its parent, and `skip` follows the whole subtree.
+    struct Node {
+        Bounds bounds;
+        std::uint32_t first;  ///< The first slot below this node.
+        std::uint32_t skip;
+    };
+
+    Bvh() = default;
+    Bvh(std::size_t count, const std::function<Box(std::size_t)>& item_box);
+    /// Over the faces of `mesh`.
+    explicit Bvh(const Mesh& mesh);
+
+    std::uint32_t node_count() const { return static_cast<std::uint32_t>(nodes_.size() - 1); }
+    const Node& node(std::uint32_t index) const { return nodes_[index]; }
+    bool is_leaf(std::uint32_t index) const { return nodes_[index].skip == index + 1; }
+    std::uint32_t second_child(std::uint32_t index) const { return nodes_[index + 1].skip; }
+    std::uint32_t end_slot(std::uint32_t index) const { return nodes_[nodes_[index].skip].first; }
+
+    /// Slots number the items in the tree's order, where neighbours in space are neighbours in memory.
+    std::uint32_t item(std::uint32_t slot) const { return items_[slot]; }
+    const Bounds& slot_bounds(std::uint32_t slot) const { return slot_bounds_[slot]; }
+
+    Bounds local(const Box& box) const;
+    Box world(const Bounds& bounds) const { return {origin_ + Vec3(bounds.min), origin_ + Vec3(bounds.max)}; }
+
+    /// Visits nodes depth first, and the children of those for which `enter(index)` is true.
+    template <class Enter>
+    void walk(Enter&& enter) const {
+        for (std::uint32_t index = 0; index < node_count();) index = enter(index) ? index + 1 : nodes_[index].skip;
+    }
+
+    /// Calls `visit(item)` for each item whose box may overlap `box`.
+    template <class Visit>
+    void overlapping(const Box& box, Visit&& visit) const {
+        const Bounds query = local(box);
+        walk([&](std::uint32_t index) {
+            if (!nodes_[index].bounds.overlaps(query)) return false;
+            if (is_leaf(index))
+                for (std::uint32_t slot = nodes_[index].first; slot < nodes_[index + 1].first; ++slot)
+                    if (slot_bounds_[slot].overlaps(query)) visit(items_[slot]);
+            return true;
+        });
+    }
+
+    /// Calls `visit(slot)`, nearer leaves first, for the slots that may lie nearer to `point` than its last result,
+    /// which is the least squared distance so far.
+    template <class Visit>
+    void nearest(const Vec3& point, Visit&& visit) const {
+        double best = kInfinity;
+        if (node_count() > 0) descend(0, point, best, visit);
+    }
+
+    /// One value for each node: `of_slot(slot)` folded upwards by `merge(a, b)`.
+    template <class OfSlot, class Merge>
+    auto summarize(OfSlot&& of_slot, Merge&& merge) const {
+        std::vector<decltype(of_slot(0U))> values(node_count());
+        for_each_leaf([&](std::uint32_t index) {
+            auto value = of_slot(nodes_[index].first);
+            for (std::uint32_t slot = nodes_[index].first + 1; slot < nodes_[index + 1].first; ++slot)
+                value = merge(value, of_slot(slot));
+            values[index] = value;
+        });
+        for (std::uint32_t index = node_count(); index-- > 0;)
+            if (!is_leaf(index)) values[index] = merge(values[index + 1], values[second_child(index)]);
+        return values;
+    }
+
+private:
+    void for_each_leaf(const std::function<void(std::uint32_t)>& visit) const;
+
+    double squared_distance(const Bounds& bounds, const Vec3& point) const {
+        const Vec3 offset = point - world(bounds).closest(point);
+        return glm::dot(offset, offset);
+    }
+
+    template <class Visit>
+    void descend(std::uint32_t index, const Vec3& point, double& best, Visit& visit) const {
+        if (is_leaf(index)) {
+            for (std::uint32_t slot = nodes_[index].first; slot < nodes_[index + 1].first; ++slot)
+                if (squared_distance(slot_bounds_[slot], point) < best) best = visit(slot);
+            return;
+        }
+        std::pair near{squared_distance(nodes_[index + 1].bounds, point), index + 1};
+        std::pair far{squared_distance(nodes_[second_child(index)].bounds, point), second_child(index)};
+        if (far.first < near.first) std::swap(near, far);
+        if (near.first < best) descend(near.second, point, best, visit);
+        if (far.first < best) descend(far.second, point, best, visit);
+    }
+
+    Vec3 origin_{0};
+    std::vector<Node> nodes_{Node{}};  ///< Ends with a sentinel, whose `first` is the number of slots.
+    std::vector<std::uint32_t> items_;
+    std::vector<Bounds> slot_bounds_;
+};
+
+}  // namespace kiln
