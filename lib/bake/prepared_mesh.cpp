@@ -16,6 +16,7 @@ constexpr double kMostSpan = 1 << 22;
 // Beyond this, double precision no longer holds a position to a ten-thousandth of a voxel.
 constexpr double kMostCoordinate = 1e11;
 constexpr double kWidestCrack = 0.5;
+constexpr double kWidestSlit = 0.25;
 
 Box box_of(const Grid& grid) { return {Vec3(grid.samples.begin), Vec3(grid.samples.end)}; }
 
@@ -72,7 +73,7 @@ void PreparedMesh::prepare_as_placed(Mesh mesh, const Grid& grid, bool with_sign
     weld(mesh);
     remove_collapsed_faces(mesh);
     Parts parts = as_one_part(mesh);
-    shell_.emplace(std::move(mesh), std::move(parts));
+    shell_.emplace(std::move(mesh), std::move(parts), 0);
     interior_.emplace(*shell_);
     signs_.emplace(*interior_, Reinforcements(), grid.samples.begin, grid);
 }
@@ -83,7 +84,7 @@ void PreparedMesh::prepare_as_level(Mesh mesh, const Grid& grid) {
     report_.duplicate_faces = remove_duplicate_faces(mesh);
     Parts parts = repair_into_parts(mesh, kWidestCrack);
     report_.flipped_faces = parts.flipped_faces;
-    const Shell& shell = shell_.emplace(std::move(mesh), std::move(parts));
+    const Shell& shell = shell_.emplace(std::move(mesh), std::move(parts), kWidestSlit);
     const std::vector<Role> roles = assign_roles(shell);
     const Interior& interior = interior_.emplace(shell, roles);
 
@@ -93,7 +94,7 @@ void PreparedMesh::prepare_as_level(Mesh mesh, const Grid& grid) {
         for_each_cell(polygon_of(shell.mesh.corners(collapsed[i])), box_of(grid), [&](const Polygon& cell) {
             const bool buried = std::ranges::all_of(cell, [&](const Vec3& end) { return interior.contains(end); }) &&
                                 interior.contains(middle_of(cell));
-            if (!buried) append_pieces(cell, 0, Cover::kCollapsed, out);
+            if (!buried) append_pieces(cell, 0, Cover::kSideless, out);
         });
     });
     surface.pieces.insert(surface.pieces.end(), lines.begin(), lines.end());
@@ -103,13 +104,13 @@ void PreparedMesh::prepare_as_level(Mesh mesh, const Grid& grid) {
         [](std::uint32_t, Cover cover) { return cover != Cover::kBuried && cover != Cover::kJoint; }, &covers);
     const bool unchanged = surface.pieces.empty() && outer.faces == shell.mesh.faces;
     Bvh tree = unchanged ? shell.tree : Bvh(outer);
-    const Reinforcements reinforcements{
-        surface.select([&](std::uint32_t face, Cover cover) {
-            return cover == Cover::kExposed && roles[shell.part_of[face]].sheet;
-        }),
-        find_thin_walls(outer, tree, covers, seals_of(shell, roles)),
-        surface.select([](std::uint32_t, Cover cover) { return cover == Cover::kJoint; })};
+    Reinforcements reinforcements{surface.select([&](std::uint32_t face, Cover cover) {
+                                      return cover == Cover::kExposed && roles[shell.part_of[face]].sheet;
+                                  }),
+                                  find_thin_walls(outer, tree, covers, seals_of(shell, roles)),
+                                  surface.select([](std::uint32_t, Cover cover) { return cover == Cover::kJoint; })};
     report_.thickened_faces = reinforcements.sheets.faces.size() + reinforcements.thin_walls.faces.size();
+    for (const Box& speck : surface.specks) append_as_thin_walls(speck, reinforcements.thin_walls);
     signs_.emplace(interior, reinforcements, grid.samples.begin, grid);
     distances_.emplace(outer, std::move(tree), grid.samples.begin);
 }

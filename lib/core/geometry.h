@@ -30,8 +30,8 @@ Vector absolute(const Vector& a) {
     return {std::abs(a.x), std::abs(a.y), std::abs(a.z)};
 }
 
-inline double max_component(const Vec3& v) { return std::max({v.x, v.y, v.z}); }
-inline double min_component(const Vec3& v) { return std::min({v.x, v.y, v.z}); }
+inline double max_component(const Vec3& v) { return std::max(v.x, std::max(v.y, v.z)); }
+inline double min_component(const Vec3& v) { return std::min(v.x, std::min(v.y, v.z)); }
 
 /// An axis-aligned box that includes its faces. It starts empty.
 struct Box {

@@ -20,7 +20,7 @@ public:
         bool overlaps(const Bounds& other) const {
             // One branch instead of six that cannot be predicted.
             const Vec3f gap = greater(min - other.max, other.min - max);
-            return std::max({gap.x, gap.y, gap.z}) <= 0;
+            return std::max(gap.x, std::max(gap.y, gap.z)) <= 0;
         }
     };
 

@@ -1,6 +1,7 @@
 #include "bake/sign/interior.h"
 
 #include <deque>
+#include <ranges>
 
 namespace kiln {
 namespace {
@@ -48,16 +49,15 @@ void SolidParts::for_each_enclosing(const Vec3& point, const std::function<void(
 
 Interior::Interior(const Shell& shell, const std::vector<Role>& roles)
     : shell_(shell), solids_(shell, roles), threshold_(kLevelThreshold), layers_of_part_(roles.size()) {
-    bool backdrop = false;
-    bool foreground = false;
     for (std::size_t part = 0; part < roles.size(); ++part) {
         layers_of_part_[part] = roles[part].solid ? 1 : 0;
-        if (roles[part].summed) (roles[part].backdrop ? backdrop : foreground) = true, summed_box_.add(roles[part].box);
+        if (roles[part].summed) summed_box_.add(roles[part].box);
     }
-    // Without the backdrops, props show in a room. With them, the solids that they help to enclose show.
-    if (foreground)
-        add_summed_layer([&](std::uint32_t part) { return roles[part].summed && !roles[part].backdrop; }, 1);
-    if (backdrop) add_summed_layer([&](std::uint32_t part) { return roles[part].summed; }, 1);
+    // Summed apart, so that a room does not hide the props in it.
+    for (const bool backdrop : {false, true}) {
+        const auto counts = [&](std::uint32_t part) { return roles[part].summed && roles[part].backdrop == backdrop; };
+        if (std::ranges::any_of(std::views::iota(0U, shell.part_count()), counts)) add_summed_layer(counts, 1);
+    }
 }
 
 Interior::Interior(const Shell& shell)

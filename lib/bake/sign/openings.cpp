@@ -40,7 +40,10 @@ struct Unresolved {
     std::vector<std::uint32_t> nodes;
     std::vector<std::uint32_t> near;  ///< Caps with an edge close by.
     std::vector<std::uint32_t> cuts;  ///< Caps whose middle passes through: only their jump is left out.
+    double most = 0;                  ///< The most that `nodes` and `near` add to or take from the winding number.
 };
+
+double most_winding(double area, double gap) { return gap > 0 ? area / (4 * std::numbers::pi * gap * gap) : 1; }
 
 double interpolate(const double (&corners)[8], double x, double y, double z) {
     const auto mix = [](double a, double b, double share) { return a + (b - a) * share; };
@@ -102,10 +105,23 @@ private:
         const double clearance = (0.87 + kSmoothSides * openings_.strictness) * block.side;
         const Vec3 normal = area_vector_of(cap);
         bool over = true;
+        double to_edge = kInfinity;
+        double longest = 0;
         for (int i = 0; i < 3; ++i) {
+            const Vec3 edge = cap[(i + 1) % 3] - cap[i];
             const Vec3 way = centre - closest_on_segment(cap[i], cap[(i + 1) % 3], centre);
-            if (glm::dot(way, way) < clearance * clearance) return left.near.push_back(slot);
-            over = over && glm::dot(glm::cross(cap[(i + 1) % 3] - cap[i], centre - cap[i]), normal) > 0;
+            to_edge = std::min(to_edge, glm::dot(way, way));
+            longest = std::max(longest, glm::dot(edge, edge));
+            over = over && glm::dot(glm::cross(edge, centre - cap[i]), normal) > 0;
+        }
+        if (to_edge < clearance * clearance) {
+            const double area = glm::length(normal);
+            const double gap =
+                (over ? std::abs(glm::dot(normal, cap[0] - centre)) / area : std::sqrt(to_edge)) - 0.87 * block.side;
+            // Less than an endless strip of its width, too.
+            left.most +=
+                gap > 0 ? std::min(most_winding(area, gap), area / (std::numbers::pi * std::sqrt(longest) * gap)) : 1;
+            return left.near.push_back(slot);
         }
         add_to_corners(block, [&](const auto& at) HWY_ATTR { return triangle_winding(Row(), cap, normal, at); });
         if (!over || std::abs(plane_offset(cap, block)) > 1) return;
@@ -120,13 +136,14 @@ private:
             glm::length(greater(Vec3(0), greater(-centre, centre - static_cast<double>(block.side))));
         const double gap = distance - dipole.radius;
         const double strictness = openings_.strictness;
-        const bool faint = gap > 0 && dipole.area * strictness < 4 * std::numbers::pi * kFaint * gap * gap;
+        const bool faint = most_winding(dipole.area, gap) * strictness < kFaint;
         if (faint || (distance > kDipoleRadii * strictness * dipole.radius &&
                       gap > 2 * kSmoothSides * strictness * block.side)) {
             add_to_corners(
                 block, [&](const auto& at) HWY_ATTR { return dipole_winding(Row(), centre, dipole.area_vector, at); });
         } else if (block.side > kBrickSide && dipole.radius < 0.25 * block.side) {
             left.nodes.push_back(index);
+            left.most += most_winding(dipole.area, gap);
         } else if (openings_.tree.is_leaf(index)) {
             for (std::uint32_t slot = openings_.tree.node(index).first; slot < openings_.tree.end_slot(index); ++slot)
                 sort_cap(slot, block, left);
@@ -141,6 +158,7 @@ private:
         const Unresolved& given = levels_[depth];
         Unresolved& left = levels_[depth + 1];
         left.nodes.clear(), left.near.clear(), left.cuts.clear();
+        left.most = 0;
         for (const std::uint32_t index : given.nodes) sort_node(index, block, left);
         for (const std::uint32_t slot : given.near) sort_cap(slot, block, left);
         for (const std::uint32_t slot : given.cuts) {
@@ -152,7 +170,7 @@ private:
         }
 
         const auto [low, high] = std::ranges::minmax(block.corners);
-        if (left.nodes.empty() && left.near.empty() && left.cuts.empty() && std::floor(low) == std::floor(high)) {
+        if (left.cuts.empty() && std::floor(low - left.most) == std::floor(high + left.most)) {
             const TileBits& enough = at_least_(static_cast<int>(std::floor(low)) + 1);
             TileBits::for_each_row(block.first, block.side,
                                    [&](int row, std::uint64_t mask) { inside_.rows[row] |= enough.rows[row] & mask; });

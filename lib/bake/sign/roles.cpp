@@ -20,6 +20,10 @@ constexpr double kCavityWinding = 0.35;
 // In square voxels: a smaller part encloses too little to mislead.
 constexpr double kLeastProbedArea = 16;
 
+// In voxels, and in faces.
+constexpr double kLargestSpeck = 1.5;
+constexpr std::size_t kPlainestSpeck = 24;
+
 struct Survey {
     double area = 0;
     double volume = 0;
@@ -66,11 +70,12 @@ Survey survey_part(const Shell& shell, std::uint32_t part, std::span<const std::
     Survey survey;
     if (faces.empty()) return survey;
     const Vec3 pivot = shell.corners(faces[0])[0];
+    double filled_area = 0;
     for (const std::uint32_t face : faces) {
         const Corners t = shell.corners(face);
         role.box.add(box_of(t));
         survey.volume += glm::dot(area_vector_of(t), t[0] - pivot) / 3;
-        if (face < shell.real_faces) survey.area += area_of(t);
+        if (!shell.is_cap(face)) (face < shell.real_faces ? survey.area : filled_area) += area_of(t);
     }
     const auto real = faces.first(std::ranges::lower_bound(faces, shell.real_faces) - faces.begin());
 
@@ -81,9 +86,12 @@ Survey survey_part(const Shell& shell, std::uint32_t part, std::span<const std::
     role.open = !caps.empty();
     // A closed part without volume is a two-sided sheet.
     const bool outward = survey.volume > (role.open ? 0.01 : -0.01) * survey.area;
+    // A strip narrower than a slit is closed by its own fillers, which are no wall's far side.
+    role.sheet = filled_area > kMostCapShare * survey.area;
+    role.speck = max_component(role.box.size()) <= kLargestSpeck && real.size() >= kPlainestSpeck;
     constexpr std::size_t kBoxFaces = 12;
-    if (!role.open && outward && real.size() <= kBoxFaces) {
-        role.solid = true;
+    if (role.speck || (!role.open && outward && real.size() <= kBoxFaces)) {
+        role.solid = survey.volume >= 0 || outward;
         return survey;
     }
 
@@ -109,7 +117,7 @@ Survey survey_part(const Shell& shell, std::uint32_t part, std::span<const std::
                         (cap_area < 0.02 * survey.area || leak_of(caps, openings, cap_area) < kMostLeak);
     role.solid = role.open ? sealed : outward;
     role.summed = !role.solid || cap_area > kMostCapShare * survey.area;
-    role.sheet = inverted || (role.summed && role.open);
+    role.sheet = role.sheet || inverted || (role.summed && role.open);
 
     constexpr std::size_t kKeptProbes = 48;
     std::vector<Vec3> kept;

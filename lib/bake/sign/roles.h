@@ -13,6 +13,7 @@ struct Role {
     bool backdrop = false;  ///< A room, a terrain or a lone sheet: it lowers the winding number of the air it faces.
     bool sheet = false;     ///< Nothing solid need lie behind its faces.
     bool overlaps_itself = false;
+    bool speck = false;  ///< About a voxel in size, yet of many faces: too fine to be worth cutting up.
     bool open = false;
     bool room = false;
     Box box;

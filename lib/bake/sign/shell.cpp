@@ -4,16 +4,22 @@
 
 namespace kiln {
 
-Shell::Shell(Mesh faces, Parts parts)
+Shell::Shell(Mesh faces, Parts parts, double slit_width)
     : mesh(std::move(faces)), real_faces(mesh.faces.size()), part_of(std::move(parts.part_of)) {
     const Buckets<HalfEdge> boundaries(parts.count, parts.boundary,
                                        [&](const HalfEdge& half) { return part_of[half.face]; });
-    auto caps = parallel_collect<AddedFace>(parts.count, 64, [&](std::size_t part, auto& out) {
+    const auto added = parallel_collect<std::pair<AddedFace, bool>>(parts.count, 16, [&](std::size_t part, auto& out) {
         if (boundaries[part].empty()) return;
-        std::vector<Face> added;
-        cap_holes(mesh.vertices, boundaries[part], added);
-        for (const Face& cap : added) out.push_back({cap, boundaries[part][0].face});
+        cap_holes(mesh.vertices, boundaries[part], [&](std::span<const Face> hole) {
+            double area = 0;
+            Box box;
+            for (const Face& cap : hole) area += area_of(mesh.corners(cap)), box.add(box_of(mesh.corners(cap)));
+            const bool slit = area < slit_width * max_component(box.size());
+            for (const Face& cap : hole) out.push_back({{cap, boundaries[part][0].face}, slit});
+        });
     });
+    std::vector<AddedFace> caps;
+    for (const auto& [face, slit] : added) (slit ? parts.fillers : caps).push_back(face);
 
     first_cap.assign(parts.count + 1, 0);
     first_cap[0] = real_faces + parts.fillers.size();
@@ -21,8 +27,8 @@ Shell::Shell(Mesh faces, Parts parts)
     std::partial_sum(first_cap.begin(), first_cap.end(), first_cap.begin());
     mesh.faces.reserve(first_cap.back());
     part_of.reserve(first_cap.back());
-    for (const auto* added : {&parts.fillers, &caps})
-        for (const AddedFace& face : *added)
+    for (const auto* list : {&parts.fillers, &caps})
+        for (const AddedFace& face : *list)
             mesh.faces.push_back(face.vertices), part_of.push_back(part_of[face.beside]);
     tree = Bvh(mesh);
 }

@@ -45,7 +45,8 @@ struct Shell {
     std::vector<std::uint32_t> first_cap;  ///< For each part, and one past the last.
     Bvh tree;
 
-    Shell(Mesh faces, Parts parts);
+    /// Holes narrower than `slit_width` are filled like cracks.
+    Shell(Mesh faces, Parts parts, double slit_width);
 
     std::uint32_t part_count() const { return static_cast<std::uint32_t>(first_cap.size() - 1); }
     Corners corners(std::size_t face) const { return mesh.corners(mesh.faces[face]); }

@@ -10,6 +10,7 @@ namespace kiln {
 namespace {
 
 constexpr std::uint32_t kSeveralParts = 0xFFFFFFFF;
+constexpr std::uint32_t kSpecks = 0xFFFFFFFE;
 constexpr float kReach = 4 * kGap;
 
 bool share_a_vertex(const Face& a, const Face& b) { return std::ranges::find_first_of(a, b) != a.end(); }
@@ -25,12 +26,15 @@ public:
         lone_part_ = shell.tree.summarize(
             [&](std::uint32_t slot) {
                 const std::uint32_t part = shell.part_of[shell.tree.item(slot)];
-                return roles[part].overlaps_itself ? kSeveralParts : part;
+                return roles[part].speck ? kSpecks : roles[part].overlaps_itself ? kSeveralParts : part;
             },
-            [](std::uint32_t a, std::uint32_t b) { return a == b ? a : kSeveralParts; });
+            [](std::uint32_t a, std::uint32_t b) {
+                return a == b || b == kSpecks ? a : a == kSpecks ? b : kSeveralParts;
+            });
         surface.pieces = parallel_collect<Piece>(shell.tree.node_count(), 16, [&](std::size_t index, auto& out) {
-            if (shell.tree.is_leaf(index)) cut_touched_faces(index, out);
+            if (shell.tree.is_leaf(index) && lone_part_[index] != kSpecks) cut_touched_faces(index, out);
         });
+        cover_specks();
         cover_untouched_faces();
     }
 
@@ -45,7 +49,7 @@ private:
     /// Whether the face can be where a solid begins.
     bool bounds_solid(std::uint32_t face) const {
         const Role& role = roles_[shell_.part_of[face]];
-        return role.solid || (role.summed && !shell_.is_cap(face));
+        return !role.speck && (role.solid || (role.summed && !shell_.is_cap(face)));
     }
 
     void cut_touched_faces(std::uint32_t leaf, std::vector<Piece>& pieces) {
@@ -54,7 +58,7 @@ private:
         nearby.clear();
         const Bvh::Bounds around = with_reach(tree.node(leaf).bounds);
         tree.walk([&](std::uint32_t index) {
-            if (!tree.node(index).bounds.overlaps(around)) return false;
+            if (!tree.node(index).bounds.overlaps(around) || lone_part_[index] == kSpecks) return false;
             if (lone_part_[index] == lone_part_[leaf] && lone_part_[leaf] != kSeveralParts) return false;
             if (tree.is_leaf(index))
                 for (std::uint32_t slot = tree.node(index).first; slot < tree.end_slot(index); ++slot)
@@ -65,8 +69,8 @@ private:
 
         for (std::uint32_t slot = tree.node(leaf).first; slot < tree.end_slot(leaf) && !nearby.empty(); ++slot) {
             const std::uint32_t face = tree.item(slot);
-            if (face >= shell_.real_faces) continue;
             const std::uint32_t part = shell_.part_of[face];
+            if (face >= shell_.real_faces || roles_[part].speck) continue;
             const Bvh::Bounds bounds = with_reach(tree.slot_bounds(slot));
             std::optional<FaceCutter> cutter;
             for (const std::uint32_t other_slot : nearby) {
@@ -77,9 +81,30 @@ private:
                 const bool neighbours =
                     shell_.part_of[other] == part && share_a_vertex(shell_.mesh.faces[face], shell_.mesh.faces[other]);
                 if (cutter->meet(shell_.corners(other)) && (!neighbours || cutter->is_cut())) touched_[face] = 1;
+                if (cutter->is_crowded()) break;
             }
             if (touched_[face] != 0) surface.covers[face] = cutter->cut(baked_, pieces);
         }
+    }
+
+    /// A speck is buried whole, where solid lies all around it, or not at all.
+    void cover_specks() {
+        std::vector<Cover> covers(roles_.size(), Cover::kSideless);
+        surface.specks = parallel_collect<Box>(roles_.size(), 64, [&](std::size_t part, auto& out) {
+            if (!roles_[part].speck) return;
+            const Box around = roles_[part].box.grown(0.25);
+            bool deep = true;
+            for_each_index({Index3(0), Index3(2)}, [&](const Vec3& corner) {
+                deep = deep && interior_.contains(around.min + corner * around.size());
+            });
+            if (deep)
+                covers[part] = Cover::kBuried;
+            else
+                out.push_back(roles_[part].box);
+        });
+        for (std::size_t face = 0; face < shell_.real_faces; ++face)
+            if (roles_[shell_.part_of[face]].speck)
+                touched_[face] = 1, surface.covers[face] = covers[shell_.part_of[face]];
     }
 
     /// Untouched faces that hang together have one cover, so a few probes clear most of a level.
@@ -123,7 +148,8 @@ private:
 }  // namespace
 
 Surface find_covers(const Shell& shell, const std::vector<Role>& roles, const Interior& interior, const Box& baked) {
-    if (roles.size() == 1 && !roles[0].overlaps_itself) return whole_surface(shell.mesh, shell.real_faces, baked);
+    if (roles.size() == 1 && !roles[0].overlaps_itself && !roles[0].speck)
+        return whole_surface(shell.mesh, shell.real_faces, baked);
     return std::move(Burial(shell, roles, interior, baked).surface);
 }
 

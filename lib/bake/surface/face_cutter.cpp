@@ -10,17 +10,16 @@ namespace {
 // All in voxels.
 constexpr double kHairline = kGap / 2;  // A cut that is shorter, or this near a piece's side, is not made.
 constexpr double kTouch = 3 * kGap;
-constexpr double kUndecidedSide = 0.5;  // A piece this small is kept: it is that near an exposed one, or nearly so.
+constexpr double kUndecidedSide = 0.5;  // A piece this small is cut no further.
 // The boundary of summed parts need not follow any face, so it is searched for: pieces up to the first size are
 // judged by their corners, and halved down to the second where those disagree.
 constexpr double kLargestProbed = 48;
 constexpr double kSmallestProbed = 1.5;
 // With more cuts than this, halving the piece first keeps the pieces compact and the work near linear.
 constexpr std::size_t kFewCuts = 10;
-
-std::pair<double, double> heights_of(const Corners& t, const Plane& plane) {
-    return std::minmax({plane.height_of(t[0]), plane.height_of(t[1]), plane.height_of(t[2])});
-}
+// Nor is a face of about a voxel that this many others pass through, as in a heap of small parts.
+constexpr std::size_t kCrowd = 6;
+constexpr double kLargestCrowded = 2;
 
 }  // namespace
 
@@ -72,7 +71,12 @@ FaceCutter::Cuts FaceCutter::behind(const Cuts& cuts, const Plane& plane) {
     return kept;
 }
 
+bool FaceCutter::is_crowded() const {
+    return cuts_.size() > kCrowd && max_component(box_of(corners_).size()) < kLargestCrowded;
+}
+
 Cover FaceCutter::cut(const Box& baked, std::vector<Piece>& pieces) const {
+    if (is_crowded()) return probe_depth(polygon_of(corners_));
     if (!needs_cutting(corners_)) return cut_piece(polygon_of(corners_), cuts_, pieces);
     const auto in_cells = [&](const auto& self, const Polygon& polygon, const Cuts& cuts) -> void {
         if (polygon.empty()) return;
@@ -89,7 +93,7 @@ Cover FaceCutter::cut(const Box& baked, std::vector<Piece>& pieces) const {
 Cover FaceCutter::cut_piece(const Polygon& polygon, const Cuts& cuts, std::vector<Piece>& pieces) const {
     if (cuts.empty()) return probe_piece(polygon, pieces);
     const Box box = box_of(polygon);
-    if (max_component(box.size()) < kUndecidedSide) return Cover::kExposed;
+    if (max_component(box.size()) < kUndecidedSide) return probe_depth(polygon);
     if (cuts.size() > kFewCuts) {
         const Plane plane = halving_plane(box);
         // Halving gains nothing where most cuts cross the plane.
@@ -114,6 +118,16 @@ Cover FaceCutter::cut_in_two(const Polygon& polygon, const Plane& plane, const C
     for (int i = 0; i < 2; ++i)
         if (covers[i] != Cover::kInPieces) append_pieces(halves[i], face_, covers[i], pieces);
     return Cover::kInPieces;
+}
+
+Cover FaceCutter::probe_depth(const Polygon& polygon) const {
+    const Vec3 middle = middle_of(polygon);
+    const auto inside = [&](const Vec3& point, double height) {
+        return interior_.contains(point + height * plane_.normal);
+    };
+    const bool deep = inside(middle, kUndecidedSide) && inside(middle, kGap) && inside(middle, -kUndecidedSide) &&
+                      std::ranges::all_of(polygon, [&](const Vec3& corner) { return inside(corner, kGap); });
+    return deep ? Cover::kJoint : Cover::kExposed;
 }
 
 Cover FaceCutter::probe_piece(const Polygon& polygon, std::vector<Piece>& pieces) const {

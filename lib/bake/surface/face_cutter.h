@@ -17,6 +17,8 @@ public:
     bool meet(const Corners& other);
 
     bool is_cut() const { return !cuts_.empty(); }
+    /// Whether meeting more faces would change nothing.
+    bool is_crowded() const;
 
     /// The cover of the whole face, or `kInPieces` after appending them.
     Cover cut(const Box& baked, std::vector<Piece>& pieces) const;
@@ -33,6 +35,8 @@ private:
     /// As `cut`, for a piece of the face.
     Cover cut_piece(const Polygon& polygon, const Cuts& cuts, std::vector<Piece>& pieces) const;
     Cover cut_in_two(const Polygon& polygon, const Plane& plane, const Cuts& cuts, std::vector<Piece>& pieces) const;
+    /// For a small piece that may be partly exposed: it is dropped only if solid lies all around it.
+    Cover probe_depth(const Polygon& polygon) const;
     Cover probe_piece(const Polygon& polygon, std::vector<Piece>& pieces) const;
 
     const Interior& interior_;

@@ -13,7 +13,7 @@ Cover exposed_in_cells(const Corners& corners, std::uint32_t face, const Box& ba
 }
 
 Surface whole_surface(const Mesh& mesh, std::size_t count, const Box& baked) {
-    Surface surface{&mesh, std::vector(count, Cover::kExposed), {}};
+    Surface surface{&mesh, std::vector(count, Cover::kExposed), {}, {}};
     surface.pieces = parallel_collect<Piece>(count, 4096, [&](std::size_t face, auto& out) {
         surface.covers[face] = exposed_in_cells(mesh.corners(mesh.faces[face]), face, baked, out);
     });

@@ -10,12 +10,12 @@ namespace kiln {
 
 /// What lies before and behind a piece of a face.
 enum class Cover : std::uint8_t {
-    kExposed,    ///< Air in front.
-    kCovered,    ///< Solid in front and air behind, like a single-sided floor under a crate.
-    kBuried,     ///< Solid on both sides.
-    kJoint,      ///< Buried, against a face that looks the other way.
-    kCollapsed,  ///< Without area, so without sides; it counts for distance only.
-    kInPieces,   ///< Of a whole face only: see its pieces.
+    kExposed,   ///< Air in front.
+    kCovered,   ///< Solid in front and air behind, like a single-sided floor under a crate.
+    kBuried,    ///< Solid on both sides.
+    kJoint,     ///< Buried, against a face that looks the other way.
+    kSideless,  ///< Collapsed, or part of a speck: it counts for distance only.
+    kInPieces,  ///< Of a whole face only: see its pieces.
 };
 
 struct Piece {
@@ -40,6 +40,7 @@ struct Surface {
     const Mesh* mesh = nullptr;
     std::vector<Cover> covers;  ///< For each face that counts, from the mesh's first.
     std::vector<Piece> pieces;
+    std::vector<Box> specks;  ///< Those that are not buried.
 
     /// The whole faces and the pieces for which `takes(face, cover)` is true. Appends their covers to `kinds`.
     template <class Takes>

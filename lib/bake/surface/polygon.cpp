@@ -5,6 +5,7 @@ namespace kiln {
 Polygon clip(const Polygon& polygon, const Plane& plane) {
     Polygon kept;
     if (polygon.empty()) return kept;
+    kept.reserve(polygon.size() + 1);
     const Vec3* from = &polygon.back();
     double from_height = plane.height_of(*from);
     for (const Vec3& to : polygon) {

@@ -1,13 +1,14 @@
 #pragma once
 
-#include <boost/container/small_vector.hpp>
+#include <utility>
+#include <vector>
 
 #include "mesh/corners.h"
 
 namespace kiln {
 
 /// A flat convex piece of a face.
-using Polygon = boost::container::small_vector<Vec3, 8>;
+using Polygon = std::vector<Vec3>;
 
 inline Polygon polygon_of(const Corners& t) { return {t[0], t[1], t[2]}; }
 
@@ -18,6 +19,12 @@ struct Plane {
     double height_of(const Vec3& at) const { return glm::dot(at - point, normal); }
     Plane reversed() const { return {point, -normal}; }
 };
+
+/// The least and the greatest height of a triangle's corners.
+inline std::pair<double, double> heights_of(const Corners& t, const Plane& plane) {
+    const Vec3 heights(plane.height_of(t[0]), plane.height_of(t[1]), plane.height_of(t[2]));
+    return {min_component(heights), max_component(heights)};
+}
 
 /// The part of `polygon` on or behind `plane`; empty where that is less than a triangle.
 Polygon clip(const Polygon& polygon, const Plane& plane);

@@ -12,4 +12,7 @@ namespace kiln {
 /// `tree` and `covers` belong to `faces`. `seals` are the caps of solid parts, which can be a wall's other side.
 Mesh find_thin_walls(const Mesh& faces, const Bvh& tree, std::span<const Cover> covers, const Mesh& seals);
 
+/// Appends the three sides of a speck's box that thicken in its place, so that a wall of tiny bricks is a wall.
+void append_as_thin_walls(const Box& speck, Mesh& walls);
+
 }  // namespace kiln

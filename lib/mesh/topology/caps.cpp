@@ -36,7 +36,8 @@ void cap_loop(std::span<const Vec3> vertices, std::span<const std::uint32_t> loo
 
 }  // namespace
 
-void cap_holes(std::span<const Vec3> vertices, std::span<const HalfEdge> boundary, std::vector<Face>& caps) {
+void cap_holes(std::span<const Vec3> vertices, std::span<const HalfEdge> boundary,
+               const std::function<void(std::span<const Face>)>& visit) {
     struct Exits {
         std::vector<std::uint32_t> to;
         std::ptrdiff_t place = -1;  ///< On the path being walked.
@@ -45,12 +46,15 @@ void cap_holes(std::span<const Vec3> vertices, std::span<const HalfEdge> boundar
     for (const HalfEdge& half : boundary) exits[half.from].to.push_back(half.to);
 
     std::vector<std::uint32_t> path;
+    std::vector<Face> caps;
     for (const HalfEdge& half : boundary) {
         for (std::uint32_t vertex = half.from;;) {
             Exits& here = exits[vertex];
             if (here.place >= 0) {
                 const std::span loop = std::span(path).subspan(here.place);
+                caps.clear();
                 cap_loop(vertices, loop, caps);
+                visit(caps);
                 for (const std::uint32_t passed : loop) exits[passed].place = -1;
                 path.resize(path.size() - loop.size());
             }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -7,8 +8,10 @@
 
 namespace kiln {
 
-/// Appends triangles that close the loops which `boundary` forms. They span each loop by its shortest diagonals, so
+/// Makes triangles that close the loops which `boundary` forms. They span each loop by its shortest diagonals, so
 /// they zip up slits and lie in the plane of a flat hole. Within that plane they may overlap, and then cancel.
-void cap_holes(std::span<const Vec3> vertices, std::span<const HalfEdge> boundary, std::vector<Face>& caps);
+/// Calls `visit` with those of each loop.
+void cap_holes(std::span<const Vec3> vertices, std::span<const HalfEdge> boundary,
+               const std::function<void(std::span<const Face>)>& visit);
 
 }  // namespace kiln
