@@ -20,4 +20,11 @@ KILN_LANES float Min(float a, float b) { return fminf(a, b); }
 KILN_LANES float Max(float a, float b) { return fmaxf(a, b); }
 KILN_LANES float IfThenElse(bool choice, float a, float b) { return choice ? a : b; }
 // NOLINTEND(readability-identifier-naming)
-KILN_LANES float fused(float a, float b, float c) { return fmaf(a, b, c); }
+KILN_LANES float fused(float a, float b, float c) {
+#ifdef __CUDA_ARCH__
+    return fmaf(a, b, c);
+#else
+    // Here floats only cull, with a margin for rounding, and fmaf would be a library call.
+    return a * b + c;
+#endif
+}

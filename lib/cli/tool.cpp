@@ -1,5 +1,7 @@
 #include "cli/tool.h"
 
+#include <malloc.h>
+
 #include <cerrno>
 #include <cmath>
 #include <csignal>
@@ -23,6 +25,14 @@ void start_log(const std::string& tool) {
     spdlog::set_default_logger(
         spdlog::stderr_color_mt(tool, plain ? spdlog::color_mode::never : spdlog::color_mode::automatic));
     spdlog::set_pattern("%n: %^%l%$: %v");
+}
+
+/// A fresh page costs far more than reusing one, and the stages of a job free and allocate arrays of like sizes.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+    ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    ::mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
 }
 
 int fail(Status status, const std::string& message) {
@@ -57,6 +67,7 @@ int Tool::run(int argc, char** argv, const std::function<Status()>& body) {
     start_log(app_.get_name());
     // A file-size limit must fail the write, so that the job can clean up.
     std::signal(SIGXFSZ, SIG_IGN);
+    keep_freed_memory();
     try {
         app_.parse(argc, argv);
         spdlog::set_level(quiet_ ? spdlog::level::err : verbose_ ? spdlog::level::debug : spdlog::level::info);

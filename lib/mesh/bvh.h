@@ -58,9 +58,15 @@ public:
     /// Calls `visit(item)` for each item whose box may overlap `box`.
     template <class Visit>
     void overlapping(const Box& box, Visit&& visit) const {
+        overlapping(box, [](std::uint32_t) { return true; }, visit);
+    }
+
+    /// The same, below the nodes for which `enters(index)` is true.
+    template <class Enters, class Visit>
+    void overlapping(const Box& box, Enters&& enters, Visit&& visit) const {
         const Bounds query = local(box);
         walk([&](std::uint32_t index) {
-            if (!nodes_[index].bounds.overlaps(query)) return false;
+            if (!nodes_[index].bounds.overlaps(query) || !enters(index)) return false;
             if (is_leaf(index))
                 for (std::uint32_t slot = nodes_[index].first; slot < nodes_[index + 1].first; ++slot)
                     if (slot_bounds_[slot].overlaps(query)) visit(items_[slot]);

@@ -8,6 +8,8 @@ namespace {
 
 // Behind a wide sheet the winding number is just under one half, and approximation must not lift it over.
 constexpr double kLevelThreshold = 0.56;
+// Single points get a rougher winding number, and a face that is wrongly buried does more harm than one wrongly kept.
+constexpr double kSureThreshold = 0.66;
 constexpr double kPlainStrictness = 3;
 
 }  // namespace
@@ -29,15 +31,19 @@ void SolidParts::for_each_enclosing(const Vec3& point, const std::function<void(
     thread_local std::vector<std::pair<std::uint32_t, int>> counts;
     counts.clear();
     Box within;
-    tree_.overlapping({point, point},
-                      [&](std::uint32_t i) { counts.emplace_back(parts_[i], 0), within.add(boxes_[i]); });
+    std::uint64_t bits = 0;
+    tree_.overlapping({point, point}, [&](std::uint32_t i) {
+        counts.emplace_back(parts_[i], 0);
+        within.add(boxes_[i]);
+        bits |= Shell::bit_of_part(parts_[i]);
+    });
     if (counts.empty()) return;
     std::ranges::sort(counts);
     const auto find = [&](std::uint32_t part) {
         return std::ranges::lower_bound(counts, part, {}, &std::pair<std::uint32_t, int>::first);
     };
     shell_.cast(
-        point, within,
+        point, within, [&](std::uint32_t node) { return (shell_.part_bits[node] & bits) != 0; },
         [&](std::uint32_t part) {
             const auto at = find(part);
             return at != counts.end() && at->first == part;
@@ -58,6 +64,7 @@ Interior::Interior(const Shell& shell, const std::vector<Role>& roles)
         const auto counts = [&](std::uint32_t part) { return roles[part].summed && roles[part].backdrop == backdrop; };
         if (std::ranges::any_of(std::views::iota(0U, shell.part_count()), counts)) add_summed_layer(counts, 1);
     }
+    node_layers_ = shell.node_bits([&](std::uint32_t part) { return layers_of_part_[part]; });
 }
 
 Interior::Interior(const Shell& shell)
@@ -81,13 +88,14 @@ bool Interior::in_summed_parts(const Vec3& point) const {
     if (!summed_box_.contains(point)) return false;
     std::array<int, kMaxLayers> counts{};
     shell_.cast(
-        point, summed_box_, [&](std::uint32_t part) { return layers_of_part_[part] > 1; },
+        point, summed_box_, [&](std::uint32_t node) { return node_layers_[node] > 1; },
+        [&](std::uint32_t part) { return layers_of_part_[part] > 1; },
         [&](std::uint32_t part, int step) {
             for (int layer = 1; layer < kMaxLayers; ++layer)
                 counts[layer] += step * (layers_of_part_[part] >> layer & 1);
         });
     for (std::size_t i = 0; i < summed_.size(); ++i)
-        if (counts[i + 1] - summed_[i].winding_at(point) > threshold_) return true;
+        if (counts[i + 1] - summed_[i].winding_at(point) > kSureThreshold) return true;
     return false;
 }
 

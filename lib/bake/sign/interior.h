@@ -35,6 +35,7 @@ public:
     /// The plain generalized winding number of the whole shell.
     explicit Interior(const Shell& shell);
 
+    /// Questions about single points, for levels only.
     bool in_solid_part(const Vec3& point) const;
     bool in_summed_parts(const Vec3& point) const;
     bool contains(const Vec3& point) const { return in_solid_part(point) || in_summed_parts(point); }
@@ -52,6 +53,7 @@ private:
     std::vector<std::uint8_t> layers_of_part_;  ///< Layer 0 has the solid parts; layer n + 1 has `summed_[n]`.
     std::vector<Openings> summed_;
     Box summed_box_;
+    std::vector<std::uint64_t> node_layers_;
 };
 
 }  // namespace kiln

@@ -24,6 +24,7 @@ using RowLanes = hn::Vec<Row>;
 
 // How many of its radii away a dipole stands for its caps, and how many block sides away a field counts as linear.
 constexpr double kDipoleRadii = 3;
+constexpr double kRoughDipoleRadii = 1.4;
 constexpr double kSmoothSides = 0.6;
 // A winding number that is not worth resolving.
 constexpr double kFaint = 2e-4;
@@ -258,7 +259,7 @@ double winding_at_point(const Openings& openings, const Vec3& point) {
     for (std::uint32_t index = 0; index < tree.node_count();) {
         const Openings::Dipole& dipole = openings.dipoles[index];
         const Vec3 centre = dipole.centre - point;
-        const double reach = kDipoleRadii * openings.strictness * dipole.radius;
+        const double reach = kRoughDipoleRadii * dipole.radius;
         const bool far = glm::dot(centre, centre) > reach * reach;
         if (far) {
             sum += dipole_winding(d, centre, dipole.area_vector, at);

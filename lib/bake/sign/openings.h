@@ -23,7 +23,7 @@ struct Openings {
     /// `strictness` scales how far away a cap must be before it is approximated; 1 errs by a few hundredths.
     Openings(const std::vector<Corners>& triangles, double strictness);
 
-    /// At `point`, nudged.
+    /// At `point`, nudged; within about a tenth.
     double winding_at(const Vec3& point) const;
 
     /// Sets the samples of `tile` whose count of crossings, less this winding number, exceeds `threshold`.

@@ -104,8 +104,9 @@ Survey survey_part(const Shell& shell, std::uint32_t part, std::span<const std::
         const Vec3 probe = point + kGap * normal_of(t);
         int count = 0;
         shell.cast(
-            probe, role.box, [&](std::uint32_t other) { return other == part; },
-            [&](std::uint32_t, int step) { count += step; });
+            probe, role.box,
+            [&](std::uint32_t node) { return (shell.part_bits[node] & Shell::bit_of_part(part)) != 0; },
+            [&](std::uint32_t other) { return other == part; }, [&](std::uint32_t, int step) { count += step; });
         inverted = inverted || count < 0;
         windings.push_back(outward && !role.open ? count : count - openings.winding_at(probe));
         role.overlaps_itself = role.overlaps_itself || windings.back() > 0.5;
@@ -140,7 +141,8 @@ public:
     double winding_at(const Vec3& point) const {
         int count = 0;
         shell_.cast(
-            point, shell_.bounds(), [&](std::uint32_t part) { return !roles_[part].backdrop; },
+            point, shell_.bounds(), [](std::uint32_t) { return true; },
+            [&](std::uint32_t part) { return !roles_[part].backdrop; },
             [&](std::uint32_t, int step) { count += step; });
         return count - openings_.winding_at(point);
     }

@@ -31,6 +31,7 @@ Shell::Shell(Mesh faces, Parts parts, double slit_width)
         for (const AddedFace& face : *list)
             mesh.faces.push_back(face.vertices), part_of.push_back(part_of[face.beside]);
     tree = Bvh(mesh);
+    part_bits = node_bits(bit_of_part);
 }
 
 void Shell::append_caps(std::uint32_t part, std::vector<Corners>& caps) const {

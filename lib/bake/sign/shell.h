@@ -44,6 +44,9 @@ struct Shell {
     std::vector<std::uint32_t> part_of;
     std::vector<std::uint32_t> first_cap;  ///< For each part, and one past the last.
     Bvh tree;
+    std::vector<std::uint64_t> part_bits;  ///< `node_bits` of `bit_of_part`.
+
+    static std::uint64_t bit_of_part(std::uint32_t part) { return std::uint64_t{1} << part % 64; }
 
     /// Holes narrower than `slit_width` are filled like cracks.
     Shell(Mesh faces, Parts parts, double slit_width);
@@ -56,14 +59,22 @@ struct Shell {
     /// Appends the part's caps that are wide enough to have a solid angle.
     void append_caps(std::uint32_t part, std::vector<Corners>& caps) const;
 
+    /// For each node of the tree, the union of `bits_of(part)` over the faces below it.
+    template <class BitsOf>
+    std::vector<std::uint64_t> node_bits(const BitsOf& bits_of) const {
+        return tree.summarize([&](std::uint32_t slot) -> std::uint64_t { return bits_of(part_of[tree.item(slot)]); },
+                              std::bit_or());
+    }
+
     /// Calls `visit(part, step)` along a ray from `point` to the nearer x face of `within`. The steps of a part that
-    /// lies in `within` add up to how often it encloses the point. Skips parts for which `counts(part)` is false.
-    template <class Counts, class Visit>
-    void cast(const Vec3& point, const Box& within, Counts&& counts, Visit&& visit) const {
+    /// lies in `within` add up to how often it encloses the point. Skips nodes for which `enters(node)` is false,
+    /// and parts for which `counts(part)` is.
+    template <class Enters, class Counts, class Visit>
+    void cast(const Vec3& point, const Box& within, Enters&& enters, Counts&& counts, Visit&& visit) const {
         const bool backwards = point.x - within.min.x < within.max.x - point.x;
         Box ray{point, point};
         ray.add(Vec3(backwards ? within.min.x : within.max.x, point.y, point.z));
-        tree.overlapping(ray.grown(1e-5), [&](std::uint32_t face) {
+        tree.overlapping(ray.grown(1e-5), enters, [&](std::uint32_t face) {
             if (!counts(part_of[face])) return;
             const auto crossing = cross_along_x(corners(face), point.y, point.z);
             if (crossing && (crossing->x < point.x) == backwards)
