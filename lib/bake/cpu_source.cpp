@@ -9,6 +9,8 @@ namespace {
 
 const std::uint8_t* bits_in(const void* words) { return static_cast<const std::uint8_t*>(words); }
 
+bool bit_at(const std::uint64_t* words, std::uint64_t index) { return (words[index / 64] >> index % 64 & 1) != 0; }
+
 /// Kept by each thread between requests.
 struct Buffers {
     std::vector<std::uint64_t> dense_signs;
@@ -35,7 +37,9 @@ float CpuSource::limit_of(Layer layer) const {
 void CpuSource::dense(const IndexBox& samples, std::span<float> out) const {
     std::vector<std::uint64_t>& inside = buffers().dense_signs;
     if (mesh_.signs() != nullptr) mesh_.signs()->dense(samples, inside);
-    mesh_.distances().dense(request_for(Layer::kDense, samples), out);
+    DistanceRequest request = request_for(Layer::kDense, samples);
+    request.inside = [&](const Index3& at) { return bit_at(inside.data(), samples.offset(at)); };
+    mesh_.distances().dense(request, out);
     finish_distances(out.data(), samples.count(), mesh_.signs() != nullptr ? bits_in(inside.data()) : nullptr,
                      static_cast<float>(grid_.voxel_size), limit_of(Layer::kDense), out.data());
 }
@@ -52,13 +56,20 @@ void CpuSource::band(const IndexBox& bricks, BrickSet& out) const {
         brick.fill(std::numeric_limits<float>::infinity());
         return brick;
     }();
-    auto& [unused, signs, squared] = buffers();
+    std::vector<SignField::BrickBits>& signs = buffers().brick_signs;
+    BrickSet& squared = buffers().squared;
     if (mesh_.signs() != nullptr) {
         mesh_.signs()->bricks(bricks, signs);
     } else {
         signs.assign(bricks.count(), {});
     }
-    mesh_.distances().bricks(bricks, grid_.band, squared);
+    DistanceRequest request = request_for(Layer::kBand, bricks);
+    request.inside = [&](const Index3& at) {
+        const Index3 brick = floor_div(at, kBrickSide);
+        const Index3 within = at - brick * std::int64_t{kBrickSide};
+        return bit_at(&signs[bricks.offset(brick)][within.z], within.x + kBrickSide * within.y);
+    };
+    mesh_.distances().bricks(request, squared);
 
     const float limit = limit_of(Layer::kBand);
     out.box = bricks;

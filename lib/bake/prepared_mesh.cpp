@@ -38,7 +38,7 @@ void count_findings(const std::vector<Role>& roles, const Surface& surface, Sign
     report.parts = roles.size();
     report.open_parts = std::ranges::count_if(roles, &Role::open);
     report.rooms = std::ranges::count_if(roles, &Role::room);
-    const auto is_buried = [](Cover cover) { return cover == Cover::kBuried || cover == Cover::kJoint; };
+
     report.buried_faces = std::ranges::count_if(surface.covers, is_buried);
     std::size_t last = surface.covers.size();
     for (const Piece& piece : surface.pieces)
@@ -94,7 +94,7 @@ void PreparedMesh::prepare_as_level(Mesh mesh, const Grid& grid) {
         for_each_cell(polygon_of(shell.mesh.corners(collapsed[i])), box_of(grid), [&](const Polygon& cell) {
             const bool buried = std::ranges::all_of(cell, [&](const Vec3& end) { return interior.contains(end); }) &&
                                 interior.contains(middle_of(cell));
-            if (!buried) append_pieces(cell, 0, Cover::kSideless, out);
+            append_pieces(cell, 0, buried ? Cover::kVeiled : Cover::kSideless, out);
         });
     });
     surface.pieces.insert(surface.pieces.end(), lines.begin(), lines.end());
@@ -104,15 +104,17 @@ void PreparedMesh::prepare_as_level(Mesh mesh, const Grid& grid) {
         [](std::uint32_t, Cover cover) { return cover != Cover::kBuried && cover != Cover::kJoint; }, &covers);
     const bool unchanged = surface.pieces.empty() && outer.faces == shell.mesh.faces;
     Bvh tree = unchanged ? shell.tree : Bvh(outer);
-    Reinforcements reinforcements{surface.select([&](std::uint32_t face, Cover cover) {
-                                      return cover == Cover::kExposed && roles[shell.part_of[face]].sheet;
-                                  }),
-                                  find_thin_walls(outer, tree, covers, seals_of(shell, roles)),
-                                  surface.select([](std::uint32_t, Cover cover) { return cover == Cover::kJoint; })};
+    Reinforcements reinforcements{
+        surface.select([&](std::uint32_t face, Cover cover) {
+            return cover == Cover::kExposed && roles[shell.part_of[face]].sheet;
+        }),
+        find_thin_walls(outer, tree, covers, seals_of(shell, roles)),
+        surface.select([](std::uint32_t, Cover cover) { return cover == Cover::kJoint || cover == Cover::kVeiled; })};
     report_.thickened_faces = reinforcements.sheets.faces.size() + reinforcements.thin_walls.faces.size();
     for (const Box& speck : surface.specks) append_as_thin_walls(speck, reinforcements.thin_walls);
     signs_.emplace(interior, reinforcements, grid.samples.begin, grid);
-    distances_.emplace(outer, std::move(tree), grid.samples.begin);
+    distances_.emplace(outer, std::move(tree), grid.samples.begin,
+                       [&](std::size_t face) { return covers[face] == Cover::kVeiled; });
 }
 
 }  // namespace kiln

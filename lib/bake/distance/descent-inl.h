@@ -24,6 +24,14 @@ struct Block {
 
 using List = std::span<const std::uint32_t>;
 
+/// How many of the candidates are not veiled.
+HWY_INLINE std::size_t count_unveiled(const DistanceJob& job, List list) {
+    return list.back() < job.first_veiled ? list.size()
+                                          : std::ranges::partition_point(
+                                                list, [&](std::uint32_t i) { return i < job.first_veiled; }) -
+                                                list.begin();
+}
+
 struct alignas(32) Lanes8 {
     float x[8], y[8], z[8];
 };
@@ -93,9 +101,7 @@ private:
     }
 
     /// Sets bit c of `keepers[i]` where child c must keep candidate i.
-    void cull(const Block (&children)[8], List list, std::uint32_t* HWY_RESTRICT keepers) {
-        const Eight d;
-        using V = hn::Vec<Eight>;
+    void cull(const Block (&children)[8], List list, std::uint32_t* keepers) {
         Lanes8 centres;
         Lanes8 halves;
         for (int child = 0; child < 8; ++child) {
@@ -104,36 +110,51 @@ private:
             centres.x[child] = centre.x, centres.y[child] = centre.y, centres.z[child] = centre.z;
             halves.x[child] = half.x, halves.y[child] = half.y, halves.z[child] = half.z;
         }
+        const Eight d;
+        const std::size_t unveiled = count_unveiled(job_, list);
+        for (std::size_t lane = 0; lane < 8; lane += Lanes(d)) {
+            Rivalry rivalry{
+                lane, load(d, centres, lane), load(d, halves, lane), {Zero(d), Zero(d), Zero(d)}, Set(d, kFar)};
+            // A veiled triangle can be beaten by any other, but does not beat one that is not veiled.
+            cull_run(rivalry, list.first(unveiled), keepers);
+            if (unveiled < list.size()) cull_run(rivalry, list.subspan(unveiled), keepers + unveiled);
+        }
+    }
+
+    using Children = hn::Vec<Eight>;
+    /// The children from `lane` on, and the nearest triangle so far to the centre of each.
+    struct Rivalry {
+        std::size_t lane;
+        Point<Children> centre, half, winner;
+        Children least;
+    };
+
+    HWY_INLINE void cull_run(Rivalry& rivalry, List list, std::uint32_t* HWY_RESTRICT keepers) {
+        const Eight d;
+        auto& [lane, centre, half, winner, least] = rivalry;
         Scratch::Measured* HWY_RESTRICT measured = with_room(scratch_.measured, list.size());
         const FramedTriangle* triangles = job_.triangles;
-        for (std::size_t lane = 0; lane < 8; lane += Lanes(d)) {
-            const Point<V> centre = load(d, centres, lane);
-            V least = Set(d, kFar);
-            Point<V> winner{Zero(d), Zero(d), Zero(d)};
-            for (std::size_t i = 0; i < list.size(); ++i) {
-                const FramedTriangle& triangle = triangles[list[i]];
-                const Separation<V> apart = separation(d, triangle, centre);
-                const V squared = apart.squared_length();
-                const Point<V> way = grid_vector(d, triangle, apart);
-                Store(squared, d, measured[i].squared + lane);
-                Store(way.x, d, measured[i].way.x + lane);
-                Store(way.y, d, measured[i].way.y + lane);
-                Store(way.z, d, measured[i].way.z + lane);
-                const auto wins = squared < least;
-                least = Min(least, squared);
-                winner = {IfThenElse(wins, way.x, winner.x), IfThenElse(wins, way.y, winner.y),
-                          IfThenElse(wins, way.z, winner.z)};
-            }
-            const auto test = Cull<V>::make(d, load(d, halves, lane), winner, least, job_.extent);
-            const bool limited = job_.limit > 0;
-            const V limit = Set(d, job_.limit);
-            for (std::size_t i = 0; i < list.size(); ++i) {
-                const Point<V> way = load(d, measured[i].way, lane);
-                const V squared = Load(d, measured[i].squared + lane);
-                auto keeps = Blocks::kOnlyNearest ? test.keeps(d, way, squared) : FirstN(d, 8);
-                if (limited) keeps = And(keeps, within_limit(test.half, way, squared, limit));
-                keepers[i] = (lane == 0 ? 0 : keepers[i]) | bits_of(d, keeps) << lane;
-            }
+        for (std::size_t i = 0; i < list.size(); ++i) {
+            const FramedTriangle& triangle = triangles[list[i]];
+            const Separation<Children> apart = separation(d, triangle, centre);
+            const Children squared = apart.squared_length();
+            const Point<Children> way = grid_vector(d, triangle, apart);
+            Store(squared, d, measured[i].squared + lane);
+            Store(way.x, d, measured[i].way.x + lane);
+            Store(way.y, d, measured[i].way.y + lane);
+            Store(way.z, d, measured[i].way.z + lane);
+            winner = chosen(squared < least, way, winner);
+            least = Min(least, squared);
+        }
+        const auto test = Cull<Children>::make(d, half, winner, least, job_.extent);
+        const bool limited = job_.limit > 0;
+        const Children limit = Set(d, job_.limit);
+        for (std::size_t i = 0; i < list.size(); ++i) {
+            const Point<Children> way = load(d, measured[i].way, lane);
+            const Children squared = Load(d, measured[i].squared + lane);
+            auto keeps = Blocks::kOnlyNearest ? test.keeps(d, way, squared) : FirstN(d, 8);
+            if (limited) keeps = And(keeps, within_limit(half, way, squared, limit));
+            keepers[i] = (Lanes(d) == 8 || lane == 0 ? 0 : keepers[i]) | bits_of(d, keeps) << lane;
         }
     }
 

@@ -24,14 +24,25 @@ Point<float> point_of(const Vec3f& v) { return {v.x, v.y, v.z}; }
 
 }  // namespace
 
-DistanceField::DistanceField(const Mesh& mesh, Bvh tree, const Index3& base)
+DistanceField::DistanceField(const Mesh& mesh, Bvh tree, const Index3& base,
+                             const std::function<bool(std::size_t)>& veiled)
     : tree_(std::move(tree)),
       base_(base),
       count_(mesh.faces.size()),
+      places_(count_),
       triangles_(std::make_unique_for_overwrite<FramedTriangle[]>(count_)) {
+    std::vector<std::uint32_t> veiled_slots;
+    for (std::uint32_t slot = 0; slot < count_; ++slot) {
+        if (veiled && veiled(tree_.item(slot))) {
+            veiled_slots.push_back(slot);
+        } else {
+            places_[slot] = first_veiled_++;
+        }
+    }
+    for (std::size_t i = 0; i < veiled_slots.size(); ++i) places_[veiled_slots[i]] = first_veiled_ + i;
     extents_ = tree_.summarize(
         [&](std::uint32_t slot) {
-            const FramedTriangle& framed = triangles_[slot] =
+            const FramedTriangle& framed = triangles_[places_[slot]] =
                 frame_triangle(mesh.corners(mesh.faces[tree_.item(slot)]), base);
             return framed.left.base + framed.right.base;
         },
@@ -52,7 +63,8 @@ void DistanceField::for_each_rival(const DistanceRequest& request, const Visit& 
     float least = std::numeric_limits<float>::infinity();
     if (request.band == 0) {
         tree_.nearest(centre, [&](std::uint32_t slot) {
-            const Vec3f way = way_from(triangles_[slot], centre - Vec3(base_));
+            if (places_[slot] >= first_veiled_) return least;
+            const Vec3f way = way_from(triangles_[places_[slot]], centre - Vec3(base_));
             if (glm::dot(way, way) < least) winner = way, least = glm::dot(way, way);
             return least;
         });
@@ -77,22 +89,28 @@ bool DistanceField::prepare(const DistanceRequest& request, std::size_t most, st
                             DistanceJob& job) const {
     job = {triangles_.get(),
            {},
+           first_veiled_,
+           nullptr,
            0,
            limit_of(request),
            Vec3f(request.region().min - Vec3(base_)),
            static_cast<float>(request.stride),
            request.box.size()};
+    thread_local std::vector<std::uint32_t> veiled;
+    veiled.clear();
     candidates.clear();
     for_each_rival(request, [&](std::uint32_t leaf, const auto& /*may_win*/) {
         job.extent = std::max(job.extent, extents_[leaf]);
         for (std::uint32_t slot = tree_.node(leaf).first; slot < tree_.end_slot(leaf); ++slot)
-            candidates.push_back(slot);
+            (places_[slot] < first_veiled_ ? candidates : veiled).push_back(places_[slot]);
         return candidates.size() <= most;
     });
+    const bool whole = candidates.size() <= most;
+    if (request.inside) candidates.insert(candidates.end(), veiled.begin(), veiled.end());
     const std::size_t count = candidates.size();
     candidates.resize(count + 16);
     job.candidates = {candidates.data(), count};
-    return count <= most;
+    return whole;
 }
 
 /// Calls `run(box, job)` for boxes that make up the request, cut at multiples of `grain` samples.
@@ -103,7 +121,11 @@ void DistanceField::for_each_job(const DistanceRequest& request, int grain, cons
     const auto side = static_cast<std::uint64_t>(std::max({size.x, size.y, size.z}));
     const bool divisible = side >= 2U * grain;
     DistanceJob job;
-    if (prepare(request, divisible ? kMostCandidates : count_, candidates, job)) return run(request.box, job);
+    if (prepare(request, divisible ? kMostCandidates : count_, candidates, job)) {
+        const InsideTest inside = [&](const glm::ivec3& at) { return request.inside(request.box.begin + Index3(at)); };
+        job.inside = &inside;
+        return run(request.box, job);
+    }
 
     const auto half = static_cast<std::int64_t>(std::bit_floor(side - 2));
     for_each_index({Index3(0), Index3(2)}, [&](const Index3& high) {
@@ -124,11 +146,11 @@ void DistanceField::dense(const DistanceRequest& request, std::span<float> out) 
     });
 }
 
-void DistanceField::bricks(const IndexBox& box, int band, BrickSet& out) const {
-    out.box = box;
-    out.slots.assign(box.count(), BrickSet::kOutside);
+void DistanceField::bricks(const DistanceRequest& request, BrickSet& out) const {
+    out.box = request.box.blocks(kBrickSide);
+    out.slots.assign(out.box.count(), BrickSet::kOutside);
     out.bricks.clear();
-    for_each_job({box.scaled(kBrickSide), 1, band}, kBrickSide, [&](const IndexBox& samples, const DistanceJob& job) {
+    for_each_job(request, kBrickSide, [&](const IndexBox& samples, const DistanceJob& job) {
         squared_distances(job, floor_div(samples.begin, kBrickSide), out);
     });
 }
@@ -140,10 +162,10 @@ std::uint64_t DistanceField::fingerprint(const DistanceRequest& request) const {
     for_each_rival(request, [&](std::uint32_t leaf, const auto& may_win) {
         for (std::uint32_t slot = tree_.node(leaf).first; slot < tree_.end_slot(leaf); ++slot) {
             if (!may_win(tree_.slot_bounds(slot))) continue;
-            FramedTriangle triangle = triangles_[slot];
+            FramedTriangle triangle = triangles_[places_[slot]];
             const Vec3f shift(base_ - request.box.begin * std::int64_t{request.stride});
             triangle.anchor_x += shift.x, triangle.anchor_y += shift.y, triangle.anchor_z += shift.z;
-            sum += hash_value(triangle);
+            sum += hash_value(triangle, places_[slot] < first_veiled_ ? 0 : 1);
         }
         return true;
     });
@@ -161,7 +183,7 @@ std::pair<double, double> DistanceField::load_within(const Box& region) const {
             if (!bounds.overlaps(query)) continue;
             const Vec3f share = (lesser(bounds.max, query.max) - greater(bounds.min, query.min) + 1.0F) /
                                 (bounds.max - bounds.min + 1.0F);
-            const FramedTriangle& t = triangles_[slot];
+            const FramedTriangle& t = triangles_[places_[slot]];
             load.first += share.x * share.y * share.z * 0.5F * t.height * (t.left.base + t.right.base);
             load.second += share.x * share.y * share.z;
         }

@@ -15,6 +15,8 @@ struct DistanceRequest {
     IndexBox box;
     int stride = 1;
     int band = 0;  ///< In voxels; 0 for no limit.
+    /// Whether a sample is inside. Without this, veiled triangles do not count.
+    std::function<bool(const Index3&)> inside = {};
 
     Box region() const { return {Vec3(box.begin) * (1.0 * stride), Vec3(box.end - std::int64_t{1}) * (1.0 * stride)}; }
 };
@@ -24,13 +26,14 @@ class DistanceField {
 public:
     /// No face of `mesh` may be much larger than a cell of surface/cells.h. `tree` is over its faces. Samples and
     /// triangles lie within 2^22 voxels of `base`.
-    DistanceField(const Mesh& mesh, Bvh tree, const Index3& base);
+    /// A face for which `veiled(face)` is true counts only for samples outside.
+    DistanceField(const Mesh& mesh, Bvh tree, const Index3& base, const std::function<bool(std::size_t)>& veiled = {});
 
     /// x fastest. Samples beyond the band get some value beyond it.
     void dense(const DistanceRequest& request, std::span<float> out) const;
 
-    /// The bricks of `box` that may be within `band` of a triangle, in any order. Other slots are `kOutside`.
-    void bricks(const IndexBox& box, int band, BrickSet& out) const;
+    /// Of a request for whole bricks, those within reach of a triangle, in any order. Other slots are `kOutside`.
+    void bricks(const DistanceRequest& request, BrickSet& out) const;
 
     /// A hash of the triangles that decide the answer to `request`.
     std::uint64_t fingerprint(const DistanceRequest& request) const;
@@ -38,9 +41,10 @@ public:
     /// The area, in voxels, of the triangles' parts within `region`, roughly, and their number.
     std::pair<double, double> load_within(const Box& region) const;
 
-    /// The triangles in the order of the tree's slots.
+    /// The veiled ones come last.
     std::span<const FramedTriangle> triangles() const { return {triangles_.get(), count_}; }
     const Index3& base() const { return base_; }
+    std::uint32_t first_veiled() const { return first_veiled_; }
 
     /// Finds the triangles that may be nearest to a sample, and keeps their list in `candidates`.
     /// Gives up, returning false, once there are more than `most`.
@@ -56,6 +60,8 @@ private:
     Bvh tree_;
     Index3 base_;
     std::size_t count_;
+    std::uint32_t first_veiled_ = 0;
+    std::vector<std::uint32_t> places_;  ///< For each slot of the tree, its triangle.
     std::unique_ptr<FramedTriangle[]> triangles_;
     std::vector<float> extents_;  ///< For each node, the size of the largest triangle below it.
 };

@@ -6,6 +6,11 @@ struct Point {
     V x, y, z;
 };
 
+template <class Mask, class V>
+KILN_LANES Point<V> chosen(Mask choice, const Point<V>& a, const Point<V>& b) {
+    return {IfThenElse(choice, a.x, b.x), IfThenElse(choice, a.y, b.y), IfThenElse(choice, a.z, b.z)};
+}
+
 /// The way from the nearest point of a triangle to a sample, in the triangle's frame.
 template <class V>
 struct Separation {

@@ -98,24 +98,43 @@ private:
                 std::memcpy(out + y * row_ + z * slice_, values, kWidth * sizeof(float));
     }
 
-    HWY_INLINE void evaluate(const Block& block, List list) const {
+    /// The least squared distance at each sample of a leaf, x fastest.
+    HWY_INLINE void measure(const Block& block, List list, float* least) const {
         const glm::ivec3 size = block.size;
         const LeafShape& shape = shapes_[size.x - 1 + kLeafSide * (size.y - 1 + kLeafSide * (size.z - 1))];
         const Vec3f first = job_.first + Vec3f(block.first) * job_.stride;
-        const glm::ivec3 at = block.first - out_first_;
-        float* out = out_ + at.x + at.y * row_ + at.z * slice_;
-        alignas(64) float least[kLeafSamples];
-        if (size == glm::ivec3(2)) {
+        const std::size_t count = size.x * size.y * size.z;
+        if (count <= 8) {
             for (std::size_t i = 0; i < 8; i += Lanes(Eight())) least_of<1>(Eight(), shape, i, first, list, least);
-            return write_rows<2>(least, 2, 2, out);
-        }
-        if (size == glm::ivec3(4)) {
+        } else if (size == glm::ivec3(4)) {
             // The four layers share the x and y terms of each coordinate.
             for (std::size_t i = 0; i < 16; i += Lanes(Wide())) least_of<4>(Wide(), shape, i, first, list, least);
-            return write_rows<4>(least, 4, 4, out);
+        } else {
+            for (std::size_t i = 0; i < count; i += Lanes(Wide())) least_of<1>(Wide(), shape, i, first, list, least);
         }
-        const std::size_t count = size.x * size.y * size.z;
-        for (std::size_t i = 0; i < count; i += Lanes(Wide())) least_of<1>(Wide(), shape, i, first, list, least);
+    }
+
+    HWY_NOINLINE void unveil(const Block& block, List veiled, float* least) const {
+        alignas(64) float to_veiled[kLeafSamples];
+        measure(block, veiled, to_veiled);
+        int i = 0;
+        for_each_index({block.first, block.first + block.size}, [&](const glm::ivec3& at) HWY_ATTR {
+            if (to_veiled[i] < least[i] && !(*job_.inside)(at)) least[i] = to_veiled[i];
+            ++i;
+        });
+    }
+
+    HWY_INLINE void evaluate(const Block& block, List list) const {
+        alignas(64) float least[kLeafSamples];
+        const std::size_t unveiled = count_unveiled(job_, list);
+        measure(block, list.first(unveiled), least);
+        if (unveiled < list.size()) unveil(block, list.subspan(unveiled), least);
+
+        const glm::ivec3 size = block.size;
+        const glm::ivec3 at = block.first - out_first_;
+        float* out = out_ + at.x + at.y * row_ + at.z * slice_;
+        if (size == glm::ivec3(2)) return write_rows<2>(least, 2, 2, out);
+        if (size == glm::ivec3(4)) return write_rows<4>(least, 4, 4, out);
         switch (size.x) {
             case 1:
                 return write_rows<1>(least, size.y, size.z, out);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include "bake/distance/framed_triangle.h"
@@ -8,14 +9,20 @@
 
 namespace kiln {
 
+/// Whether the sample at a position within the job is inside.
+using InsideTest = std::function<bool(const glm::ivec3&)>;
+
 /// A box of samples and the triangles that may be nearest to them. Positions are in voxels from the triangles' base.
 struct DistanceJob {
     const FramedTriangle* triangles = nullptr;
     std::span<const std::uint32_t> candidates;  ///< Followed by room for 16 more, which is read and ignored.
-    float extent = 0;                           ///< The size of the largest candidate.
-    float limit = 0;                            ///< Distances beyond this need only stay beyond it; 0 for no limit.
-    Vec3f first{0};                             ///< The position of sample (0, 0, 0).
-    float stride = 1;                           ///< Voxels between samples.
+    /// Triangles from this one on come last among the candidates, and count only for samples that are not `inside`.
+    std::uint32_t first_veiled = 0;
+    const InsideTest* inside = nullptr;
+    float extent = 0;  ///< The size of the largest candidate.
+    float limit = 0;   ///< Distances beyond this need only stay beyond it; 0 for no limit.
+    Vec3f first{0};    ///< The position of sample (0, 0, 0).
+    float stride = 1;  ///< Voxels between samples.
     glm::ivec3 size{0};
 };
 

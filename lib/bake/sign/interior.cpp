@@ -57,6 +57,7 @@ Interior::Interior(const Shell& shell, const std::vector<Role>& roles)
     : shell_(shell), solids_(shell, roles), threshold_(kLevelThreshold), layers_of_part_(roles.size()) {
     for (std::size_t part = 0; part < roles.size(); ++part) {
         layers_of_part_[part] = roles[part].solid ? 1 : 0;
+        open_.push_back(roles[part].open);
         if (roles[part].summed) summed_box_.add(roles[part].box);
     }
     // Summed apart, so that a room does not hide the props in it.
@@ -78,9 +79,11 @@ void Interior::add_summed_layer(const std::function<bool(std::uint32_t)>& counts
         if (counts(part)) layers_of_part_[part] |= 1U << summed_.size();
 }
 
-bool Interior::in_solid_part(const Vec3& point) const {
-    bool found = false;
-    solids_.for_each_enclosing(point, [&](std::uint32_t) { found = true; });
+Interior::Within Interior::solid_part_at(const Vec3& point) const {
+    Within found = Within::kNone;
+    solids_.for_each_enclosing(point, [&](std::uint32_t part) {
+        found = std::max(found, open_[part] ? Within::kOpenSolid : Within::kClosedSolid);
+    });
     return found;
 }
 

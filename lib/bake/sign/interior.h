@@ -36,9 +36,10 @@ public:
     explicit Interior(const Shell& shell);
 
     /// Questions about single points, for levels only.
-    bool in_solid_part(const Vec3& point) const;
+    enum class Within { kNone, kOpenSolid, kClosedSolid };
+    Within solid_part_at(const Vec3& point) const;
     bool in_summed_parts(const Vec3& point) const;
-    bool contains(const Vec3& point) const { return in_solid_part(point) || in_summed_parts(point); }
+    bool contains(const Vec3& point) const { return solid_part_at(point) != Within::kNone || in_summed_parts(point); }
     bool has_summed_parts() const { return !summed_.empty(); }
 
     Beam beam(std::int64_t tile_y, std::int64_t tile_z) const { return {shell_, layers_of_part_, tile_y, tile_z}; }
@@ -53,6 +54,7 @@ private:
     std::vector<std::uint8_t> layers_of_part_;  ///< Layer 0 has the solid parts; layer n + 1 has `summed_[n]`.
     std::vector<Openings> summed_;
     Box summed_box_;
+    std::vector<bool> open_;  ///< For each part.
     std::vector<std::uint64_t> node_layers_;
 };
 

@@ -23,10 +23,6 @@ using V = hn::Vec<Wide>;
 // In voxels; above the rounding of a distance to the largest triangle.
 constexpr float kRounding = 2e-4F;
 
-HWY_INLINE Point<V> chosen(hn::Mask<Wide> choice, const Point<V>& a, const Point<V>& b) {
-    return {IfThenElse(choice, a.x, b.x), IfThenElse(choice, a.y, b.y), IfThenElse(choice, a.z, b.z)};
-}
-
 struct Behind {
     /// A sample straight behind a face is marked even where another face is nearer, or a wall would leak where it
     /// meets a floor. One that is off to the side is marked only where its nearest face is seen from behind: that

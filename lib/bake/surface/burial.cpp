@@ -94,11 +94,14 @@ private:
             if (!roles_[part].speck) return;
             const Box around = roles_[part].box.grown(0.25);
             bool deep = true;
+            bool sure = true;
             for_each_index({Index3(0), Index3(2)}, [&](const Vec3& corner) {
-                deep = deep && interior_.contains(around.min + corner * around.size());
+                const Vec3 point = around.min + corner * around.size();
+                sure = sure && interior_.solid_part_at(point) == Interior::Within::kClosedSolid;
+                deep = deep && (sure || interior_.contains(point));
             });
             if (deep)
-                covers[part] = Cover::kBuried;
+                covers[part] = sure ? Cover::kBuried : Cover::kVeiled;
             else
                 out.push_back(roles_[part].box);
         });

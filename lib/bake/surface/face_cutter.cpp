@@ -115,6 +115,7 @@ Cover FaceCutter::cut_in_two(const Polygon& polygon, const Plane& plane, const C
         return halves[0].empty() && halves[1].empty() ? Cover::kExposed : cover_of(halves[0].empty() ? 1 : 0);
     const std::array covers{cover_of(0), cover_of(1)};
     if (covers[0] == covers[1]) return covers[0];
+    if (is_buried(covers[0]) && is_buried(covers[1])) return std::max(covers[0], covers[1]);
     for (int i = 0; i < 2; ++i)
         if (covers[i] != Cover::kInPieces) append_pieces(halves[i], face_, covers[i], pieces);
     return Cover::kInPieces;
@@ -127,13 +128,14 @@ Cover FaceCutter::probe_depth(const Polygon& polygon) const {
     };
     const bool deep = inside(middle, kUndecidedSide) && inside(middle, kGap) && inside(middle, -kUndecidedSide) &&
                       std::ranges::all_of(polygon, [&](const Vec3& corner) { return inside(corner, kGap); });
-    return deep ? Cover::kJoint : Cover::kExposed;
+    return deep ? Cover::kVeiled : Cover::kExposed;
 }
 
 Cover FaceCutter::probe_piece(const Polygon& polygon, std::vector<Piece>& pieces) const {
     const Vec3 middle = middle_of(polygon);
     const Vec3 step = kGap * plane_.normal;
-    if (!interior_.in_solid_part(middle + step)) {
+    const Interior::Within front = interior_.solid_part_at(middle + step);
+    if (front == Interior::Within::kNone) {
         if (!interior_.in_summed_parts(middle + step)) return Cover::kExposed;
         const Box box = box_of(polygon);
         const double side = max_component(box.size());
@@ -147,7 +149,7 @@ Cover FaceCutter::probe_piece(const Polygon& polygon, std::vector<Piece>& pieces
                                                               : cut_in_two(polygon, halving_plane(box), {}, pieces);
     }
     if (!solid_behind_ && !interior_.contains(middle - step)) return Cover::kCovered;
-    return abuts_ ? Cover::kJoint : Cover::kBuried;
+    return front != Interior::Within::kClosedSolid ? Cover::kVeiled : abuts_ ? Cover::kJoint : Cover::kBuried;
 }
 
 }  // namespace kiln

@@ -14,9 +14,14 @@ enum class Cover : std::uint8_t {
     kCovered,   ///< Solid in front and air behind, like a single-sided floor under a crate.
     kBuried,    ///< Solid on both sides.
     kJoint,     ///< Buried, against a face that looks the other way.
+    kVeiled,    ///< Buried, but air may reach it through a hole or a nook: it counts for samples outside only.
     kSideless,  ///< Collapsed, or part of a speck: it counts for distance only.
     kInPieces,  ///< Of a whole face only: see its pieces.
 };
+
+inline bool is_buried(Cover cover) {
+    return cover == Cover::kBuried || cover == Cover::kJoint || cover == Cover::kVeiled;
+}
 
 struct Piece {
     Corners corners;
