@@ -75,7 +75,7 @@ void PreparedMesh::prepare_as_placed(Mesh mesh, const Grid& grid, bool with_sign
     Parts parts = as_one_part(mesh);
     shell_.emplace(std::move(mesh), std::move(parts), 0);
     interior_.emplace(*shell_);
-    signs_.emplace(*interior_, Reinforcements(), grid.samples.begin, grid);
+    signs_.emplace(*interior_, *distances_, Reinforcements(), grid);
 }
 
 void PreparedMesh::prepare_as_level(Mesh mesh, const Grid& grid) {
@@ -112,9 +112,10 @@ void PreparedMesh::prepare_as_level(Mesh mesh, const Grid& grid) {
         surface.select([](std::uint32_t, Cover cover) { return cover == Cover::kJoint || cover == Cover::kVeiled; })};
     report_.thickened_faces = reinforcements.sheets.faces.size() + reinforcements.thin_walls.faces.size();
     for (const Box& speck : surface.specks) append_as_thin_walls(speck, reinforcements.thin_walls);
-    signs_.emplace(interior, reinforcements, grid.samples.begin, grid);
+
     distances_.emplace(outer, std::move(tree), grid.samples.begin,
                        [&](std::size_t face) { return covers[face] == Cover::kVeiled; });
+    signs_.emplace(interior, *distances_, reinforcements, grid);
 }
 
 }  // namespace kiln

@@ -26,8 +26,8 @@ private:
     SignReport report_;
     std::optional<Shell> shell_;
     std::optional<Interior> interior_;
-    std::optional<SignField> signs_;
     std::optional<DistanceField> distances_;
+    std::optional<SignField> signs_;
 };
 
 }  // namespace kiln

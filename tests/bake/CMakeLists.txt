@@ -1,0 +1,1 @@
+kiln_test(bake distance_test.cpp level_test.cpp)

@@ -35,12 +35,13 @@ DistanceField field_of(const Mesh& mesh, const Index3& base) { return {mesh, Bvh
 
 }  // namespace
 
-SignField::SignField(const Interior& interior, const Reinforcements& reinforcements, const Index3& base,
+SignField::SignField(const Interior& interior, const DistanceField& surface, const Reinforcements& reinforcements,
                      const Grid& grid)
     : interior_(interior),
-      sheets_(field_of(reinforcements.sheets, base)),
-      thin_walls_(field_of(reinforcements.thin_walls, base)),
-      joints_(field_of(reinforcements.joints, base)),
+      surface_(surface),
+      sheets_(field_of(reinforcements.sheets, surface.base())),
+      thin_walls_(field_of(reinforcements.thin_walls, surface.base())),
+      joints_(field_of(reinforcements.joints, surface.base())),
       beams_(beams_to_keep(grid)),
       tiles_(tiles_to_keep(grid)) {}
 
@@ -51,20 +52,27 @@ std::shared_ptr<const TileBits> SignField::compute_tile(const Index3& index) con
     interior_.fill(index, *beam, inside);
 
     thread_local std::vector<std::uint32_t> candidates;
-    const auto job_for = [&](const DistanceField& faces) {
+    const auto job_for = [&](const DistanceField& faces, float limit) {
+        const DistanceRequest request{IndexBox{index, index + std::int64_t{1}}.scaled(kTileSide), 1, 2};
         DistanceJob job;
-        faces.prepare({IndexBox{index, index + std::int64_t{1}}.scaled(kTileSide), 1, 2}, faces.triangles().size(),
-                      candidates, job);
+        faces.prepare(request, faces.triangles().size(), candidates, job);
+        job.limit = limit;
         return job;
     };
-    for (const DistanceField* faces : {&sheets_, &thin_walls_}) {
-        DistanceJob job = job_for(*faces);
-        job.limit = 1.74F;  // A cell's diagonal.
-        mark_behind(job, inside);
+    constexpr float kCellDiagonal = 1.74F;
+    constexpr float kJointReach = 1.02 * kGap;
+    mark_behind(job_for(sheets_, kCellDiagonal), Backing::kSheet, inside);
+    mark_behind(job_for(thin_walls_, kCellDiagonal), Backing::kThinWall, inside);
+    if (const DistanceJob near_joints = job_for(joints_, kJointReach); !near_joints.candidates.empty()) {
+        TileBits spared = inside;
+        mark_within_limit(near_joints, spared);
+        if (spared.rows != inside.rows) {
+            // Where a joint reaches the surface, the air beside it stays air.
+            for (int row = 0; row < kTileRows; ++row) spared.rows[row] = ~spared.rows[row] | inside.rows[row];
+            mark_within_limit(job_for(surface_, kJointReach), spared);
+            for (int row = 0; row < kTileRows; ++row) inside.rows[row] |= ~spared.rows[row];
+        }
     }
-    DistanceJob job = job_for(joints_);
-    job.limit = 1.02 * kGap;
-    mark_within_limit(job, inside);
 
     const auto& uniform = shared_uniform_tile(inside.rows[0] != 0);
     return inside.rows == uniform->rows ? uniform : std::make_shared<const TileBits>(inside);

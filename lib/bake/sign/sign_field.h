@@ -20,8 +20,9 @@ struct Reinforcements {
 /// Which samples are inside. Safe from many threads.
 class SignField {
 public:
-    /// `interior` must outlive this. `grid` only sizes the caches.
-    SignField(const Interior& interior, const Reinforcements& reinforcements, const Index3& base, const Grid& grid);
+    /// `interior` and `surface` must outlive this. `grid` only sizes the caches.
+    SignField(const Interior& interior, const DistanceField& surface, const Reinforcements& reinforcements,
+              const Grid& grid);
 
     /// One bit for each sample, x fastest and lowest first, padded with zeros to whole words.
     void dense(const IndexBox& samples, std::vector<std::uint64_t>& inside) const;
@@ -37,6 +38,7 @@ private:
     std::shared_ptr<const TileBits> compute_tile(const Index3& index) const;
 
     const Interior& interior_;
+    const DistanceField& surface_;
     DistanceField sheets_;
     DistanceField thin_walls_;
     DistanceField joints_;

@@ -23,46 +23,55 @@ using V = hn::Vec<Wide>;
 // In voxels; above the rounding of a distance to the largest triangle.
 constexpr float kRounding = 2e-4F;
 
+/// A sample straight behind a face is marked even where another face is nearer, or a wall would leak where it meets a
+/// floor. One that is off to the side is marked unless it is in front of its nearest face: that seals folds and rims,
+/// and leaves the air around an outer corner alone.
+template <Backing kBacking>
 struct Behind {
-    /// A sample straight behind a face is marked even where another face is nearer, or a wall would leak where it
-    /// meets a floor. One that is off to the side is marked only where its nearest face is seen from behind: that
-    /// seals folds and rims, and leaves the air around an outer corner alone.
     static HWY_INLINE auto marks(const DistanceJob& job, List list, const Point<V>& sample) {
         const Wide d;
         const V zero = Zero(d);
         const V one = Set(d, 1.0F);
         V nearest_rank = Set(d, kFar);
-        V nearest_verdict = zero;  // 1: behind and in a crossed cell; -1: in front.
+        V nearest_verdict = zero;  // Positive where it marks the sample; negative where it forbids that.
         Point<V> nearest_normal{zero, zero, zero};
-        V covered_depth = Set(d, kFar);
-        Point<V> cover_normal{zero, zero, zero};
+        V marker_rank = Set(d, kFar);  // Negative where straight behind.
+        Point<V> marker_normal{zero, zero, zero};
         for (const std::uint32_t candidate : list) {
             const FramedTriangle& t = job.triangles[candidate];
             const Point<V> normal{Set(d, t.w.x), Set(d, t.w.y), Set(d, t.w.z)};
             const Separation<V> apart = separation(d, t, sample);
             const V squared = apart.squared_length();
             const auto behind = apart.w < Set(d, -kRounding);
+            const auto straight = Abs(apart.across) + Abs(apart.along) <= Set(d, kRounding);
             const V cell_reach = reach_along(grid_vector(d, t, apart), Point<V>{one, one, one});
             const auto marked = And(behind, squared <= cell_reach + Set(d, 5 * kRounding));
 
             // Of faces that share the nearest edge, the one seen most squarely knows the side; a front wins a tie.
             const V rank = fused(Abs(apart.w), Set(d, -0.01F), squared) + IfThenElseZero(behind, Set(d, 5 * kRounding));
             const auto nearer = rank < nearest_rank;
+            const V in_front = kBacking == Backing::kSheet ? Neg(one) : IfThenElseZero(straight, Neg(one));
             nearest_rank = Min(rank, nearest_rank);
             nearest_verdict =
-                IfThenElse(nearer, IfThenElse(behind, IfThenElseZero(marked, one), Neg(one)), nearest_verdict);
+                IfThenElse(nearer, IfThenElse(behind, IfThenElseZero(marked, one), in_front), nearest_verdict);
             nearest_normal = chosen(nearer, normal, nearest_normal);
 
-            const auto covers =
-                And(And(marked, Abs(apart.across) + Abs(apart.along) <= Set(d, kRounding)), squared < covered_depth);
-            covered_depth = IfThenElse(covers, squared, covered_depth);
-            cover_normal = chosen(covers, normal, cover_normal);
+            const V as_marker = squared - IfThenElseZero(straight, Set(d, 4.0F));
+            const auto better = And(marked, as_marker < marker_rank);
+            marker_rank = IfThenElse(better, as_marker, marker_rank);
+            marker_normal = chosen(better, normal, marker_normal);
         }
-        // Past the far face of a two-sided wall, only the side that was chosen for it may thicken.
-        const V facing = fused(nearest_normal.x, cover_normal.x,
-                               fused(nearest_normal.y, cover_normal.y, nearest_normal.z * cover_normal.z));
-        const auto past_far_face = And(nearest_verdict < zero, facing < Set(d, -0.7F));
-        return Or(nearest_verdict > zero, AndNot(past_far_face, covered_depth < Set(d, kFar)));
+        const V facing = fused(nearest_normal.x, marker_normal.x,
+                               fused(nearest_normal.y, marker_normal.y, nearest_normal.z * marker_normal.z));
+        const auto opposed = facing < Set(d, -0.7F);
+        const auto forbidden = nearest_verdict < zero;
+        // Past the far face of a two-sided wall, a sheet leaves the marking to the side that was chosen for that wall.
+        // On a curved thin wall the chosen side changes somewhere, and there both must mark.
+        if constexpr (kBacking == Backing::kSheet) {
+            return Or(nearest_verdict > zero, AndNot(And(forbidden, opposed), marker_rank < zero));
+        } else {
+            return Or(marker_rank < zero, AndNot(AndNot(opposed, forbidden), marker_rank < Set(d, kFar)));
+        }
     }
 };
 
@@ -110,7 +119,9 @@ void mark(const DistanceJob& job, TileBits& inside) {
     Descent(job, marker).run();
 }
 
-void mark_layer_behind(const DistanceJob& job, TileBits& inside) { mark<Behind>(job, inside); }
+void mark_layer_behind(const DistanceJob& job, Backing backing, TileBits& inside) {
+    (backing == Backing::kSheet ? mark<Behind<Backing::kSheet>> : mark<Behind<Backing::kThinWall>>)(job, inside);
+}
 void mark_near(const DistanceJob& job, TileBits& inside) { mark<WithinLimit>(job, inside); }
 
 }  // namespace
@@ -120,7 +131,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kiln {
 
-void mark_behind(const DistanceJob& job, TileBits& inside) { KILN_SIMD_DISPATCH(mark_layer_behind)(job, inside); }
+void mark_behind(const DistanceJob& job, Backing backing, TileBits& inside) {
+    KILN_SIMD_DISPATCH(mark_layer_behind)(job, backing, inside);
+}
 void mark_within_limit(const DistanceJob& job, TileBits& inside) { KILN_SIMD_DISPATCH(mark_near)(job, inside); }
 
 }  // namespace kiln
