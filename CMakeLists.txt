@@ -3,6 +3,7 @@ project(sdfkiln VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Bakes game levels and
 
 option(SDFKILN_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(SDFKILN_WERROR "Treat compiler warnings as errors" OFF)
+option(SDFKILN_CUDA "Build the CUDA back end where nvcc is found" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

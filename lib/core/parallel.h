@@ -6,6 +6,9 @@
 
 namespace kiln {
 
+/// How many threads parallel loops use.
+std::size_t thread_count();
+
 /// Calls `body(begin, end)` on all cores, for the runs of `grain` indices that make up [0, count).
 /// The runs do not depend on the number of threads.
 void parallel_runs(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body);

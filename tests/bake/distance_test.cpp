@@ -165,6 +165,31 @@ TEST_CASE("a fingerprint changes exactly where an edit can change samples") {
     CHECK(print(before, Index3(0)) != print(before + faces_of({Vec3(-300), Vec3(300)}), Index3(0)));
 }
 
+// Hidden, because tests/bake/CMakeLists.txt runs it on its own and shows it as skipped where there is no card.
+TEST_CASE("the GPU gives the CPU's bits", "[.gpu]") {
+    Random random(GENERATE(11U, 12U, 13U));
+    const int band = GENERATE(0, 3);
+    const Soup soup = small_level(random) + awkward_soup(random, Vec3(0), 200) + sphere(Vec3(60, 0, 0), 20, 40);
+    const Grid grid{
+        1, {Index3(random.within({Vec3(-50), Vec3(-30)})), Index3(random.within({Vec3(40), Vec3(100)}))}, 64, band};
+    const auto gpu = make_mesh_source(mesh_of(soup), grid, SignMode::kAuto, Device::kCuda);
+    const auto cpu = make_mesh_source(mesh_of(soup), grid);
+    REQUIRE(gpu->device() == Device::kCuda);
+    CHECK((samples_of(*gpu, grid.samples) == samples_of(*cpu, grid.samples)));
+    if (band == 0) return;
+
+    const IndexBox bricks = grid.samples.blocks(kBrickSide);
+    std::array<BrickSet, 2> sets;
+    std::array<std::vector<float>, 2> coarse;
+    for (int i = 0; i < 2; ++i) {
+        (i == 0 ? cpu : gpu)->band(bricks, sets[i]);
+        coarse[i].resize(bricks.count());
+        (i == 0 ? cpu : gpu)->coarse(bricks, coarse[i]);
+    }
+    CHECK((sets[0].slots == sets[1].slots && sets[0].bricks == sets[1].bricks));
+    CHECK((coarse[0] == coarse[1]));
+}
+
 TEST_CASE("geometry that spans too many voxels is refused with the way out") {
     const Grid grid{1, {Index3(0), Index3(8)}};
     const Soup stray{{Vec3(0), Vec3(1, 0, 0), Vec3(0, 1e30, 0)}};

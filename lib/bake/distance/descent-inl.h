@@ -24,14 +24,6 @@ struct Block {
 
 using List = std::span<const std::uint32_t>;
 
-/// How many of the candidates are not veiled.
-HWY_INLINE std::size_t count_unveiled(const DistanceJob& job, List list) {
-    return list.back() < job.first_veiled ? list.size()
-                                          : std::ranges::partition_point(
-                                                list, [&](std::uint32_t i) { return i < job.first_veiled; }) -
-                                                list.begin();
-}
-
 struct alignas(32) Lanes8 {
     float x[8], y[8], z[8];
 };
@@ -111,7 +103,7 @@ private:
             halves.x[child] = half.x, halves.y[child] = half.y, halves.z[child] = half.z;
         }
         const Eight d;
-        const std::size_t unveiled = count_unveiled(job_, list);
+        const std::size_t unveiled = job_.count_unveiled(list);
         for (std::size_t lane = 0; lane < 8; lane += Lanes(d)) {
             Rivalry rivalry{
                 lane, load(d, centres, lane), load(d, halves, lane), {Zero(d), Zero(d), Zero(d)}, Set(d, kFar)};

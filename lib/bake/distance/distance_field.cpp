@@ -3,6 +3,8 @@
 #include <bit>
 #include <limits>
 
+#include "bake/distance/framing.h"
+#include "bake/distance/kernel.h"
 #include "core/hash.h"
 #include "core/parallel.h"
 
@@ -13,8 +15,6 @@ namespace {
 
 #include "bake/distance/geometry-inl.h"
 
-// The kernel keeps 128 bytes for each candidate; past this many, smaller boxes stay in the cache.
-constexpr std::size_t kMostCandidates = 24000;
 // In voxels; far above the rounding of a distance near the surface.
 constexpr float kBandMargin = 0.01F;
 
@@ -87,15 +87,14 @@ void DistanceField::for_each_rival(const DistanceRequest& request, const Visit& 
 
 bool DistanceField::prepare(const DistanceRequest& request, std::size_t most, std::vector<std::uint32_t>& candidates,
                             DistanceJob& job) const {
-    job = {triangles_.get(),
-           {},
-           first_veiled_,
-           nullptr,
-           0,
-           limit_of(request),
-           Vec3f(request.region().min - Vec3(base_)),
-           static_cast<float>(request.stride),
-           request.box.size()};
+    job = {.triangles = triangles_.get(),
+           .candidates = {},
+           .first_veiled = first_veiled_,
+           .limit = limit_of(request),
+           .first = request.region().min - Vec3(base_),
+           .stride = static_cast<float>(request.stride),
+           .size = request.box.size(),
+           .inside = request.inside};
     thread_local std::vector<std::uint32_t> veiled;
     veiled.clear();
     candidates.clear();
@@ -106,53 +105,56 @@ bool DistanceField::prepare(const DistanceRequest& request, std::size_t most, st
         return candidates.size() <= most;
     });
     const bool whole = candidates.size() <= most;
-    if (request.inside) candidates.insert(candidates.end(), veiled.begin(), veiled.end());
+    if (request.inside != nullptr) candidates.insert(candidates.end(), veiled.begin(), veiled.end());
     const std::size_t count = candidates.size();
     candidates.resize(count + 16);
     job.candidates = {candidates.data(), count};
     return whole;
 }
 
-/// Calls `run(box, job)` for boxes that make up the request, cut at multiples of `grain` samples.
+/// Calls `run(part, job)` for parts that make up `box` within the request, cut at multiples of `grain` samples.
 template <class Run>
-void DistanceField::for_each_job(const DistanceRequest& request, int grain, const Run& run) const {
+void DistanceField::for_each_job(const DistanceRequest& request, const IndexBox& box, DistanceEngine::Appetite appetite,
+                                 int grain, const Run& run) const {
     thread_local std::vector<std::uint32_t> candidates;
-    const Index3 size = request.box.size();
-    const auto side = static_cast<std::uint64_t>(std::max({size.x, size.y, size.z}));
-    const bool divisible = side >= 2U * grain;
+    const Index3 size = box.size();
+    const std::int64_t side = std::max({size.x, size.y, size.z});
+    DistanceRequest part = request;
+    part.box = box;
     DistanceJob job;
-    if (prepare(request, divisible ? kMostCandidates : count_, candidates, job)) {
-        const InsideTest inside = [&](const glm::ivec3& at) { return request.inside(request.box.begin + Index3(at)); };
-        job.inside = &inside;
-        return run(request.box, job);
+    if (side <= appetite.side && prepare(part, side >= 2 * grain ? appetite.candidates : count_, candidates, job)) {
+        job.start = request.box.offset(box.begin);
+        job.row = request.box.size().x;
+        job.slice = job.row * request.box.size().y;
+        if (!job.candidates.empty()) run(box, job);
+        return;
     }
 
-    const auto half = static_cast<std::int64_t>(std::bit_floor(side - 2));
+    const auto half = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(side - 2)));
     for_each_index({Index3(0), Index3(2)}, [&](const Index3& high) {
-        DistanceRequest part = request;
-        for (int axis = 0; axis < 3; ++axis) {
-            const std::int64_t cut = size[axis] > half + 1 ? request.box.begin[axis] + half : request.box.end[axis];
-            (high[axis] != 0 ? part.box.begin : part.box.end)[axis] = cut;
-        }
-        if (!part.box.empty()) for_each_job(part, grain, run);
+        IndexBox child = box;
+        for (int axis = 0; axis < 3; ++axis)
+            (high[axis] != 0 ? child.begin : child.end)[axis] =
+                size[axis] > half + 1 ? box.begin[axis] + half : box.end[axis];
+        if (!child.empty()) for_each_job(request, child, appetite, grain, run);
     });
 }
 
-void DistanceField::dense(const DistanceRequest& request, std::span<float> out) const {
-    if (request.band > 0) std::ranges::fill(out, std::numeric_limits<float>::infinity());
-    const Index3 size = request.box.size();
-    for_each_job(request, 4, [&](const IndexBox& box, const DistanceJob& job) {
-        squared_distances(job, &out[request.box.offset(box.begin)], size.x, size.x * size.y);
-    });
+void DistanceField::dense(const DistanceEngine& engine, const DistanceRequest& request, std::span<float> out) const {
+    if (request.band > 0 || first_veiled_ == 0)
+        std::ranges::fill(out.first(request.box.count()), std::numeric_limits<float>::infinity());
+    for_each_job(request, request.box, engine.appetite(), 4,
+                 [&](const IndexBox& /*part*/, const DistanceJob& job) { engine.dense(job, out.data()); });
 }
 
-void DistanceField::bricks(const DistanceRequest& request, BrickSet& out) const {
+void DistanceField::bricks(const DistanceEngine& engine, const DistanceRequest& request, BrickSet& out) const {
     out.box = request.box.blocks(kBrickSide);
     out.slots.assign(out.box.count(), BrickSet::kOutside);
     out.bricks.clear();
-    for_each_job(request, kBrickSide, [&](const IndexBox& samples, const DistanceJob& job) {
-        squared_distances(job, floor_div(samples.begin, kBrickSide), out);
-    });
+    for_each_job(request, request.box, engine.appetite(), kBrickSide,
+                 [&](const IndexBox& part, const DistanceJob& job) {
+                     engine.bricks(job, floor_div(part.begin, kBrickSide), out);
+                 });
 }
 
 std::uint64_t DistanceField::fingerprint(const DistanceRequest& request) const {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "bake/distance/kernel.h"
+#include "bake/distance/engine.h"
 #include "mesh/bvh.h"
 
 namespace kiln {
@@ -15,8 +15,8 @@ struct DistanceRequest {
     IndexBox box;
     int stride = 1;
     int band = 0;  ///< In voxels; 0 for no limit.
-    /// Whether a sample is inside. Without this, veiled triangles do not count.
-    std::function<bool(const Index3&)> inside = {};
+    /// A bit for each sample, set where it is inside. Without these, veiled triangles do not count.
+    const std::uint64_t* inside = nullptr;
 
     Box region() const { return {Vec3(box.begin) * (1.0 * stride), Vec3(box.end - std::int64_t{1}) * (1.0 * stride)}; }
 };
@@ -30,10 +30,10 @@ public:
     DistanceField(const Mesh& mesh, Bvh tree, const Index3& base, const std::function<bool(std::size_t)>& veiled = {});
 
     /// x fastest. Samples beyond the band get some value beyond it.
-    void dense(const DistanceRequest& request, std::span<float> out) const;
+    void dense(const DistanceEngine& engine, const DistanceRequest& request, std::span<float> out) const;
 
     /// Of a request for whole bricks, those within reach of a triangle, in any order. Other slots are `kOutside`.
-    void bricks(const DistanceRequest& request, BrickSet& out) const;
+    void bricks(const DistanceEngine& engine, const DistanceRequest& request, BrickSet& out) const;
 
     /// A hash of the triangles that decide the answer to `request`.
     std::uint64_t fingerprint(const DistanceRequest& request) const;
@@ -44,7 +44,7 @@ public:
     /// The veiled ones come last.
     std::span<const FramedTriangle> triangles() const { return {triangles_.get(), count_}; }
     const Index3& base() const { return base_; }
-    std::uint32_t first_veiled() const { return first_veiled_; }
+    bool has_veiled() const { return first_veiled_ < count_; }
 
     /// Finds the triangles that may be nearest to a sample, and keeps their list in `candidates`.
     /// Gives up, returning false, once there are more than `most`.
@@ -55,7 +55,8 @@ private:
     template <class Visit>
     void for_each_rival(const DistanceRequest& request, const Visit& visit) const;
     template <class Run>
-    void for_each_job(const DistanceRequest& request, int grain, const Run& run) const;
+    void for_each_job(const DistanceRequest& request, const IndexBox& box, DistanceEngine::Appetite appetite, int grain,
+                      const Run& run) const;
 
     Bvh tree_;
     Index3 base_;

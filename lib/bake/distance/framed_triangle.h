@@ -1,8 +1,5 @@
 #pragma once
 
-#include "core/grid.h"
-#include "mesh/corners.h"
-
 namespace kiln {
 
 /// A triangle in its own orthonormal frame, in voxels. The longest edge lies along u, and the altitude from it along
@@ -24,8 +21,5 @@ struct alignas(16) FramedTriangle {
     Axis u, v, w;
     Half left, right;
 };
-
-/// `corners` are in voxels; the anchor is stored relative to `base`. Collapsed triangles are welcome.
-FramedTriangle frame_triangle(const Corners& corners, const Index3& base);
 
 }  // namespace kiln

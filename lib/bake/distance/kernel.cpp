@@ -48,8 +48,7 @@ class Leaves {
 public:
     static constexpr bool kOnlyNearest = true;
 
-    Leaves(const DistanceJob& job, float* out, std::int64_t row, std::int64_t slice)
-        : job_(job), out_(out), row_(row), slice_(slice) {}
+    Leaves(const DistanceJob& job, float* out) : job_(job), out_(out + job.start), row_(job.row), slice_(job.slice) {}
     Leaves(const DistanceJob& job, const Index3& first_brick, BrickSet& bricks)
         : job_(job), row_(kBrickSide), slice_(kBrickSide * kBrickSide), bricks_(&bricks), first_brick_(first_brick) {}
 
@@ -119,14 +118,15 @@ private:
         measure(block, veiled, to_veiled);
         int i = 0;
         for_each_index({block.first, block.first + block.size}, [&](const glm::ivec3& at) HWY_ATTR {
-            if (to_veiled[i] < least[i] && !(*job_.inside)(at)) least[i] = to_veiled[i];
+            const auto bit = static_cast<std::uint64_t>(job_.index_of(at));
+            if ((job_.inside[bit / 64] >> bit % 64 & 1) == 0) least[i] = std::min(least[i], to_veiled[i]);
             ++i;
         });
     }
 
     HWY_INLINE void evaluate(const Block& block, List list) const {
         alignas(64) float least[kLeafSamples];
-        const std::size_t unveiled = count_unveiled(job_, list);
+        const std::size_t unveiled = job_.count_unveiled(list);
         measure(block, list.first(unveiled), least);
         if (unveiled < list.size()) unveil(block, list.subspan(unveiled), least);
 
@@ -159,8 +159,8 @@ private:
     const LeafShape* shapes_ = leaf_shapes();
 };
 
-void dense_distances(const DistanceJob& job, float* out, std::int64_t row, std::int64_t slice) {
-    Leaves leaves(job, out, row, slice);
+void dense_distances(const DistanceJob& job, float* out) {
+    Leaves leaves(job, out);
     Descent(job, leaves).run();
 }
 
@@ -207,11 +207,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kiln {
 
-void squared_distances(const DistanceJob& job, float* out, std::int64_t row, std::int64_t slice) {
-    KILN_SIMD_DISPATCH(dense_distances)(job, out, row, slice);
-}
+void SimdEngine::dense(const DistanceJob& job, float* out) const { KILN_SIMD_DISPATCH(dense_distances)(job, out); }
 
-void squared_distances(const DistanceJob& job, const Index3& first_brick, BrickSet& out) {
+void SimdEngine::bricks(const DistanceJob& job, const Index3& first_brick, BrickSet& out) const {
     KILN_SIMD_DISPATCH(brick_distances)(job, first_brick, out);
 }
 

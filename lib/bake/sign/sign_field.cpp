@@ -2,7 +2,6 @@
 
 #include <cstring>
 #include <limits>
-#include <thread>
 
 #include "bake/sign/thicken.h"
 
@@ -20,7 +19,7 @@ const std::shared_ptr<const TileBits>& shared_uniform_tile(bool inside) {
     return tiles[inside ? 1 : 0];
 }
 
-std::size_t working_set() { return 4 * std::max(1U, std::thread::hardware_concurrency()); }
+std::size_t working_set() { return 4 * thread_count(); }
 
 /// Chunks are baked a layer at a time, and a dense one reaches into the next layer's tiles.
 std::size_t tiles_to_keep(const Grid& grid) {

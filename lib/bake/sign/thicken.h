@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bake/distance/kernel.h"
+#include "bake/distance/engine.h"
 #include "bake/sign/tile.h"
 
 namespace kiln {

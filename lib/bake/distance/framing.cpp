@@ -1,4 +1,4 @@
-#include "bake/distance/framed_triangle.h"
+#include "bake/distance/framing.h"
 
 #include <cmath>
 

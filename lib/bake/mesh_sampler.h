@@ -1,13 +1,17 @@
 #pragma once
 
+#include "bake/cuda/gpu.h"
 #include "bake/prepared_mesh.h"
 
 namespace kiln {
 
-/// Computes a mesh's samples in the calling thread, with the processor's vector instructions.
-class CpuSource : public MeshSource {
+/// Puts a prepared mesh's distances and signs together.
+class MeshSampler : public MeshSource {
 public:
-    CpuSource(Mesh mesh, const Grid& grid, SignMode sign) : grid_(grid), mesh_(std::move(mesh), grid, sign) {}
+    MeshSampler(Mesh mesh, const Grid& grid, SignMode sign);
+
+    /// Has the GPU compute the distances from now on. Signs stay on the CPU.
+    void move_to(const Gpu& gpu);
 
     void dense(const IndexBox& samples, std::span<float> out) const override;
     void band(const IndexBox& bricks, BrickSet& out) const override;
@@ -16,15 +20,17 @@ public:
     double work(Layer layer, const IndexBox& box) const override;
 
     const SignReport& report() const override { return mesh_.report(); }
-    Device device() const override { return Device::kCpu; }
+    Device device() const override { return device_; }
 
-protected:
+private:
     DistanceRequest request_for(Layer layer, const IndexBox& box) const;
     /// The largest magnitude that the layer stores.
     float limit_of(Layer layer) const;
 
     Grid grid_;
     PreparedMesh mesh_;
+    std::unique_ptr<DistanceEngine> engine_;
+    Device device_ = Device::kCpu;
 };
 
 }  // namespace kiln

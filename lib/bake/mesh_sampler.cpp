@@ -1,15 +1,14 @@
-#include "bake/cpu_source.h"
+#include "bake/mesh_sampler.h"
 
 #include <limits>
 
+#include "bake/distance/kernel.h"
 #include "core/hash.h"
 
 namespace kiln {
 namespace {
 
 const std::uint8_t* bits_in(const void* words) { return static_cast<const std::uint8_t*>(words); }
-
-bool bit_at(const std::uint64_t* words, std::uint64_t index) { return (words[index / 64] >> index % 64 & 1) != 0; }
 
 /// Kept by each thread between requests.
 struct Buffers {
@@ -25,32 +24,40 @@ Buffers& buffers() {
 
 }  // namespace
 
-DistanceRequest CpuSource::request_for(Layer layer, const IndexBox& box) const {
+MeshSampler::MeshSampler(Mesh mesh, const Grid& grid, SignMode sign)
+    : grid_(grid), mesh_(std::move(mesh), grid, sign), engine_(std::make_unique<SimdEngine>()) {}
+
+void MeshSampler::move_to(const Gpu& gpu) {
+    engine_ = gpu.engine_for(mesh_.distances().triangles());
+    device_ = Device::kCuda;
+}
+
+DistanceRequest MeshSampler::request_for(Layer layer, const IndexBox& box) const {
     if (layer == Layer::kCoarse) return {box, kCoarseStride, 0};
     return {layer == Layer::kBand ? box.scaled(kBrickSide) : box, 1, grid_.band};
 }
 
-float CpuSource::limit_of(Layer layer) const {
+float MeshSampler::limit_of(Layer layer) const {
     return layer != Layer::kCoarse && grid_.band > 0 ? grid_.band_limit() : std::numeric_limits<float>::max();
 }
 
-void CpuSource::dense(const IndexBox& samples, std::span<float> out) const {
+void MeshSampler::dense(const IndexBox& samples, std::span<float> out) const {
     std::vector<std::uint64_t>& inside = buffers().dense_signs;
     if (mesh_.signs() != nullptr) mesh_.signs()->dense(samples, inside);
     DistanceRequest request = request_for(Layer::kDense, samples);
-    request.inside = [&](const Index3& at) { return bit_at(inside.data(), samples.offset(at)); };
-    mesh_.distances().dense(request, out);
+    if (mesh_.signs() != nullptr) request.inside = inside.data();
+    mesh_.distances().dense(*engine_, request, out);
     finish_distances(out.data(), samples.count(), mesh_.signs() != nullptr ? bits_in(inside.data()) : nullptr,
                      static_cast<float>(grid_.voxel_size), limit_of(Layer::kDense), out.data());
 }
 
-void CpuSource::coarse(const IndexBox& nodes, std::span<float> out) const {
-    mesh_.distances().dense(request_for(Layer::kCoarse, nodes), out);
+void MeshSampler::coarse(const IndexBox& nodes, std::span<float> out) const {
+    mesh_.distances().dense(*engine_, request_for(Layer::kCoarse, nodes), out);
     finish_distances(out.data(), nodes.count(), nullptr, static_cast<float>(grid_.voxel_size), limit_of(Layer::kCoarse),
                      out.data());
 }
 
-void CpuSource::band(const IndexBox& bricks, BrickSet& out) const {
+void MeshSampler::band(const IndexBox& bricks, BrickSet& out) const {
     static const Brick far = [] {
         Brick brick;
         brick.fill(std::numeric_limits<float>::infinity());
@@ -64,12 +71,11 @@ void CpuSource::band(const IndexBox& bricks, BrickSet& out) const {
         signs.assign(bricks.count(), {});
     }
     DistanceRequest request = request_for(Layer::kBand, bricks);
-    request.inside = [&](const Index3& at) {
-        const Index3 brick = floor_div(at, kBrickSide);
-        const Index3 within = at - brick * std::int64_t{kBrickSide};
-        return bit_at(&signs[bricks.offset(brick)][within.z], within.x + kBrickSide * within.y);
-    };
-    mesh_.distances().bricks(request, squared);
+    if (mesh_.distances().has_veiled()) {
+        mesh_.signs()->dense(request.box, buffers().dense_signs);
+        request.inside = buffers().dense_signs.data();
+    }
+    mesh_.distances().bricks(*engine_, request, squared);
 
     const float limit = limit_of(Layer::kBand);
     out.box = bricks;
@@ -95,7 +101,7 @@ void CpuSource::band(const IndexBox& bricks, BrickSet& out) const {
     }
 }
 
-std::optional<std::uint64_t> CpuSource::fingerprint(Layer layer, const IndexBox& box) const {
+std::optional<std::uint64_t> MeshSampler::fingerprint(Layer layer, const IndexBox& box) const {
     const std::uint64_t hash = hash_value(grid_.voxel_size, mesh_.distances().fingerprint(request_for(layer, box)));
     if (layer == Layer::kCoarse || mesh_.signs() == nullptr) return hash;
     // Sign is global, so nothing short of the signs themselves proves them unchanged.
@@ -107,7 +113,7 @@ std::optional<std::uint64_t> CpuSource::fingerprint(Layer layer, const IndexBox&
     return hash_bytes(std::as_bytes(std::span(buffers().dense_signs)), hash);
 }
 
-double CpuSource::work(Layer layer, const IndexBox& box) const {
+double MeshSampler::work(Layer layer, const IndexBox& box) const {
     const DistanceRequest request = request_for(layer, box);
     const auto [area, triangles] = mesh_.distances().load_within(request.region());
     // Roughly nanoseconds, from profiles of levels and scans.
