@@ -5,6 +5,7 @@ function(kiln_tool name)
 endfunction()
 
 # Bake
+kiln_tool(bake sdfkiln::pipeline)
 
 # Query
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 
@@ -9,7 +10,10 @@
 namespace kiln {
 
 enum class SignMode { kAuto, kWinding, kUnsigned };
+constexpr auto spellings(SignMode) { return std::array{"auto", "winding", "unsigned"}; }
+
 enum class Device { kAuto, kCpu, kCuda };
+constexpr auto spellings(Device) { return std::array{"auto", "cpu", "cuda"}; }
 
 /// What `SignMode::kAuto` found in a mesh and did about it.
 struct SignReport {

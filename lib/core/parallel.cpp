@@ -1,6 +1,7 @@
 #include "core/parallel.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
@@ -22,6 +23,18 @@ void parallel_runs(std::size_t count, std::size_t grain, const std::function<voi
                     body(run * grain, std::min(count, (run + 1) * grain));
             },
             tbb::simple_partitioner());
+    });
+}
+
+void parallel_in_order(std::size_t count, const std::function<void(std::size_t)>& body) {
+    std::atomic<std::size_t> next = 0;
+    parallel_each(std::min(count, thread_count()), 1, [&](std::size_t /*worker*/) {
+        try {
+            for (std::size_t i = next++; i < count; i = next++) body(i);
+        } catch (...) {
+            next = count;
+            throw;
+        }
     });
 }
 

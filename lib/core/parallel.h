@@ -13,6 +13,9 @@ std::size_t thread_count();
 /// The runs do not depend on the number of threads.
 void parallel_runs(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body);
 
+/// Starts the indices strictly in order, so that threads work on neighbours and share what those have cached.
+void parallel_in_order(std::size_t count, const std::function<void(std::size_t)>& body);
+
 template <class Body>
 void parallel_each(std::size_t count, std::size_t grain, Body&& body) {
     parallel_runs(count, grain, [&](std::size_t begin, std::size_t end) {

@@ -49,7 +49,8 @@ public:
     virtual Chunk load_coarse(const Index3& chunk) const = 0;
 };
 
-/// Opens a bake's folder or manifest, or a single volume, in a time that does not grow with its chunks.
+/// Opens a bake's folder or manifest, or a single volume; a folder in a time that does not grow with its chunks.
+/// It is seen in the world's axes and units, whatever engine it was written for.
 std::unique_ptr<VolumeReader> open_volume(const Path& path);
 
 }  // namespace kiln

@@ -19,7 +19,7 @@ const std::shared_ptr<const TileBits>& shared_uniform_tile(bool inside) {
     return tiles[inside ? 1 : 0];
 }
 
-std::size_t working_set() { return 4 * thread_count(); }
+std::size_t working_set() { return 8 * (thread_count() + 1); }
 
 /// Chunks are baked a layer at a time, and a dense one reaches into the next layer's tiles.
 std::size_t tiles_to_keep(const Grid& grid) {
@@ -28,7 +28,10 @@ std::size_t tiles_to_keep(const Grid& grid) {
     return working_set() + (used_once ? 0 : std::min<std::size_t>(2 * tiles.x * tiles.y + 2 * tiles.x, 2048));
 }
 
-std::size_t beams_to_keep(const Grid& grid) { return working_set() + (grid.chunk_size > kTileSide ? 16 : 0); }
+std::size_t beams_to_keep(const Grid& grid) {
+    const std::size_t across = grid.chunk_size / kTileSide + 2;
+    return 2 * thread_count() + across * across;
+}
 
 DistanceField field_of(const Mesh& mesh, const Index3& base) { return {mesh, Bvh(mesh), base}; }
 

@@ -1,0 +1,66 @@
+#include "pipeline/bake_job.h"
+
+#include <utility>
+
+#include "core/error.h"
+#include "formats/engine_source.h"
+#include "pipeline/folder_writer.h"
+#include "pipeline/plan.h"
+#include "pipeline/shards.h"
+#include "pipeline/single_writer.h"
+
+namespace kiln {
+namespace {
+
+void require_other_than_inputs(const BakeOptions& options, const BakePlace& place) {
+    std::error_code ignored;
+    for (const Path& input : options.inputs)
+        if (std::filesystem::equivalent(BakePlace(input).path(), place.path(), ignored))
+            throw InputError(input, "is both an input and the output; choose another -o");
+}
+
+}  // namespace
+
+BakeSummary bake(const BakeOptions& options, const BakeObserver& observer) {
+    const BakePlace place(options.output);
+    const Encoding encoding = plan_encoding(options, place);
+    require_other_than_inputs(options, place);
+    check_replaceable(place);
+    BakeSummary summary;
+    summary.output = place.path();
+    summary.dry_run = options.dry_run;
+    if (options.merge) {
+        const ShardSet shards(options.inputs);
+        summary.manifest = shards.manifest();
+        if (options.dry_run) return summary;
+        Transaction transaction(place);
+        summary.tally = shards.merge(transaction, observer.progress);
+        return summary;
+    }
+
+    const std::unique_ptr<BakeInput> input = open_bake_input(options);
+    observer.stage_ended("read");
+    summary.triangles = input->triangles;
+    summary.warnings = input->warnings;
+    const Manifest& manifest = summary.manifest = plan_bake(options, encoding, *input, summary.warnings);
+    summary.estimate = estimate_cost(manifest, *input);
+    require_room(manifest, *input, place, options.memory);
+    summary.refused_as_strict = options.strict && !summary.warnings.empty();
+    if (options.dry_run || summary.refused_as_strict) return summary;
+
+    const BakeInput::Prepared prepared = input->prepare(manifest.grid, options.device);
+    summary.report = prepared.report;
+    summary.device = prepared.device;
+    observer.stage_ended("prepare");
+
+    const Layout layout(manifest);
+    const EngineSource turned(*prepared.source, layout.axes(), manifest.grid, layout.grid());
+    const SampleSource& source = layout.axes().is_world() ? std::as_const(*prepared.source) : turned;
+    Transaction transaction(place);
+    summary.tally = place.single() ? write_single(manifest, source, transaction, observer.progress)
+                                   : write_folder(manifest, source, transaction, options.force, observer.progress);
+    observer.stage_ended("bake and write");
+    return summary;
+}
+
+}  // namespace kiln
