@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 namespace kiln {
 
@@ -14,12 +15,21 @@ class SharedCache {
 public:
     explicit SharedCache(std::size_t capacity) : capacity_(capacity) {}
 
-    /// `make()` returns a shared pointer to the value.
-    template <class Make>
-    std::shared_ptr<const Value> get(const Key& key, Make&& make) {
+    /// `make(key)` returns a shared pointer to the value. Rather than wait for a thread that is making it, this makes
+    /// the values that will be asked for next: those of `after(key)` and so on, until that is empty.
+    template <class Make, class After>
+    std::shared_ptr<const Value> get(const Key& key, Make&& make, After&& after) {
         const std::shared_ptr<Entry> entry = entry_for(key);
-        const std::lock_guard lock(entry->making);
-        if (!entry->value) entry->value = make();
+        std::unique_lock lock(entry->making, std::try_to_lock);
+        std::optional<Key> next = key;
+        for (std::size_t ahead = 0; !lock && ahead < capacity_ / 4 && (next = after(*next)); ++ahead) {
+            const std::shared_ptr<Entry> other = entry_for(*next);
+            if (const std::unique_lock idle(other->making, std::try_to_lock); idle && !other->value)
+                other->value = make(*next);
+            static_cast<void>(lock.try_lock());
+        }
+        if (!lock) lock.lock();
+        if (!entry->value) entry->value = make(key);
         return entry->value;
     }
 

@@ -16,6 +16,7 @@ constexpr int kWarp = 32;
 constexpr int kWarps = 8;
 constexpr int kThreads = kWarp * kWarps;
 constexpr unsigned kAllLanes = ~0U;
+constexpr std::uint32_t kNoWinner = ~0U;
 // The last block of a row takes one more, which spares the layer that chunks share.
 constexpr int kSide = 16;
 constexpr int kPitch = kSide + 1;
@@ -30,7 +31,7 @@ struct Shared {
     float least[kPitch * kPitch * kPitch];
     std::uint32_t block_list[kBlockBatch];
     std::uint32_t warp_lists[kWarps][kWarpBatch];
-    float4 warp_winners[kWarps];
+    std::uint64_t warp_winners[kWarps];
     unsigned block_count;
 };
 
@@ -86,6 +87,7 @@ private:
     struct Sieve {
         Point<float> centre;
         Cull<float> test;
+        std::uint32_t winner;
     };
 
     static __device__ int lane() { return threadIdx.x % kWarp; }
@@ -112,34 +114,35 @@ private:
         return {way.x, way.y, way.z, apart.squared_length()};
     }
 
-    /// Every thread of the group, a warp or the whole block, gets the same sieve.
+    /// Every thread of the group, a warp or the whole block, gets the same sieve. The `parent` block's winner competes
+    /// too, because a batch may hold nothing near.
     template <int kGroup>
-    __device__ Sieve sieve_for(const Block& block, const std::uint32_t* list, unsigned count) const {
+    __device__ Sieve sieve_for(const Block& block, const std::uint32_t* list, unsigned count,
+                               std::uint32_t parent) const {
         const float scale = 0.5F * job_.stride;
         const Point<float> half{(block.size.x - 1) * scale, (block.size.y - 1) * scale, (block.size.z - 1) * scale};
         const Point<float> first = position(block.first);
         const Point<float> centre{first.x + half.x, first.y + half.y, first.z + half.z};
-        float4 winner{0, 0, 0, INFINITY};
+        // Squared distances order like their bits.
+        std::uint64_t best = std::uint64_t{__float_as_uint(INFINITY)} << 32 | kNoWinner;
         if (count > kUncullable) {
-            for (unsigned i = threadIdx.x % kGroup; i < count; i += kGroup) {
-                const float4 way = measure(list[i], centre);
-                if (way.w < winner.w && list[i] < job_.first_veiled) winner = way;
+            for (unsigned i = threadIdx.x % kGroup; i <= count; i += kGroup) {
+                const std::uint32_t index = i < count ? list[i] : parent;
+                if (index >= job_.first_veiled) continue;
+                const float squared =
+                    separation(FloatTag(), FramedTriangle(job_.triangles[index]), centre).squared_length();
+                best = min(best, std::uint64_t{__float_as_uint(squared)} << 32 | index);
             }
-            float least = winner.w;
-            for (int step = kWarp / 2; step > 0; step /= 2)
-                least = fminf(least, __shfl_xor_sync(kAllLanes, least, step));
-            const int holder = __ffs(__ballot_sync(kAllLanes, winner.w == least)) - 1;
-            winner = {__shfl_sync(kAllLanes, winner.x, holder), __shfl_sync(kAllLanes, winner.y, holder),
-                      __shfl_sync(kAllLanes, winner.z, holder), least};
+            for (int step = kWarp / 2; step > 0; step /= 2) best = min(best, __shfl_xor_sync(kAllLanes, best, step));
             if constexpr (kGroup == kThreads) {
-                if (lane() == 0) shared_.warp_winners[warp()] = winner;
+                if (lane() == 0) shared_.warp_winners[warp()] = best;
                 __syncthreads();
-                winner.w = INFINITY;
-                for (const float4& other : shared_.warp_winners)
-                    if (other.w < winner.w) winner = other;
+                for (const std::uint64_t other : shared_.warp_winners) best = min(best, other);
             }
         }
-        return {centre, Cull<float>::make(FloatTag(), half, {winner.x, winner.y, winner.z}, winner.w, job_.extent)};
+        const auto winner = static_cast<std::uint32_t>(best);
+        const float4 way = winner == kNoWinner ? float4{0, 0, 0, INFINITY} : measure(winner, centre);
+        return {centre, Cull<float>::make(FloatTag(), half, {way.x, way.y, way.z}, way.w, job_.extent), winner};
     }
 
     /// Which lanes' triangles pass. Lane n offers `list[i + n]`, and gets it in `index`.
@@ -161,7 +164,7 @@ private:
     }
 
     __device__ void cull_block(unsigned count) {
-        const Sieve sieve = sieve_for<kThreads>(block_, job_.candidates, count);
+        const Sieve sieve = sieve_for<kThreads>(block_, job_.candidates, count, kNoWinner);
         for (unsigned round = 0; round < count; round += kBlockRound) {
             for (unsigned i = round + kWarp * warp(); i < min(count, round + kBlockRound); i += kThreads) {
                 std::uint32_t index;
@@ -173,15 +176,15 @@ private:
             const unsigned listed = shared_.block_count;
             __syncthreads();
             if (round + kBlockRound < count && listed + kBlockRound <= kBlockBatch) continue;
-            cull_warp(block_.child(warp(), kSide / 2), listed);
+            cull_warp(block_.child(warp(), kSide / 2), listed, sieve.winner);
             if (threadIdx.x == 0) shared_.block_count = 0;
             __syncthreads();
         }
     }
 
-    __device__ void cull_warp(const Block& block, unsigned count) {
+    __device__ void cull_warp(const Block& block, unsigned count, std::uint32_t parent) {
         if (block.count() == 0) return;
-        const Sieve sieve = sieve_for<kWarp>(block, shared_.block_list, count);
+        const Sieve sieve = sieve_for<kWarp>(block, shared_.block_list, count, parent);
         std::uint32_t* list = shared_.warp_lists[warp()];
         unsigned listed = 0;
         for (unsigned i = 0; i < count; i += kWarp) {
@@ -191,24 +194,25 @@ private:
             listed += __popc(kept);
             if (listed == 0 || (i + kWarp < count && listed + kWarp <= kWarpBatch)) continue;
             __syncwarp();
-            for (int child = 0; child < 8; ++child) evaluate(block.child(child, kSide / 4), list, listed);
+            for (int child = 0; child < 8; ++child) evaluate(block.child(child, kSide / 4), list, listed, sieve.winner);
             __syncwarp();
             listed = 0;
         }
     }
 
-    __device__ void evaluate(const Block& leaf, const std::uint32_t* list, unsigned count) {
+    __device__ void evaluate(const Block& leaf, const std::uint32_t* list, unsigned count, std::uint32_t parent) {
         if (leaf.size.x == 4 && leaf.size.y == 4 && leaf.size.z == 4) {
-            evaluate_in<2>({leaf.first, {4, 4, 4}}, list, count);
+            evaluate_in<2>({leaf.first, {4, 4, 4}}, list, count, parent);
         } else if (leaf.count() > 0) {
-            evaluate_in<kLeafRounds>(leaf, list, count);
+            evaluate_in<kLeafRounds>(leaf, list, count, parent);
         }
     }
 
     /// Each lane takes `kRounds` samples.
     template <int kRounds>
-    __device__ __forceinline__ void evaluate_in(const Block& leaf, const std::uint32_t* list, unsigned count) {
-        const Sieve sieve = sieve_for<kWarp>(leaf, list, count);
+    __device__ __forceinline__ void evaluate_in(const Block& leaf, const std::uint32_t* list, unsigned count,
+                                                std::uint32_t parent) {
+        const Sieve sieve = sieve_for<kWarp>(leaf, list, count, parent);
         int3 samples[kRounds];
         Point<float> points[kRounds];
         float least[kRounds];

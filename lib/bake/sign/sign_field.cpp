@@ -30,7 +30,7 @@ std::size_t tiles_to_keep(const Grid& grid) {
 
 std::size_t beams_to_keep(const Grid& grid) {
     const std::size_t across = grid.chunk_size / kTileSide + 2;
-    return 2 * thread_count() + across * across;
+    return 4 * thread_count() + across * across;
 }
 
 DistanceField field_of(const Mesh& mesh, const Index3& base) { return {mesh, Bvh(mesh), base}; }
@@ -44,12 +44,22 @@ SignField::SignField(const Interior& interior, const DistanceField& surface, con
       sheets_(field_of(reinforcements.sheets, surface.base())),
       thin_walls_(field_of(reinforcements.thin_walls, surface.base())),
       joints_(field_of(reinforcements.joints, surface.base())),
+      grid_tiles_(grid.samples.blocks(kTileSide)),
       beams_(beams_to_keep(grid)),
       tiles_(tiles_to_keep(grid)) {}
 
+std::optional<SignField::Key> SignField::tile_after(const Key& key, std::int64_t steps) const {
+    const Index3 index(key[0], key[1], key[2]);
+    if (!grid_tiles_.contains(index) || grid_tiles_.offset(index) + steps >= grid_tiles_.count()) return {};
+    const Index3 next = grid_tiles_.at(grid_tiles_.offset(index) + steps);
+    return Key{next.x, next.y, next.z};
+}
+
 std::shared_ptr<const TileBits> SignField::compute_tile(const Index3& index) const {
-    const auto beam =
-        beams_.get({0, index.y, index.z}, [&] { return std::make_shared<Beam>(interior_.beam(index.y, index.z)); });
+    const auto beam = beams_.get(
+        {grid_tiles_.begin.x, index.y, index.z},
+        [&](const Key& key) { return std::make_shared<Beam>(interior_.beam(key[1], key[2])); },
+        [&](const Key& key) { return tile_after(key, grid_tiles_.size().x); });
     TileBits inside;
     interior_.fill(index, *beam, inside);
 
@@ -81,7 +91,9 @@ std::shared_ptr<const TileBits> SignField::compute_tile(const Index3& index) con
 }
 
 std::shared_ptr<const TileBits> SignField::tile(const Index3& index) const {
-    return tiles_.get({index.x, index.y, index.z}, [&] { return compute_tile(index); });
+    return tiles_.get(
+        {index.x, index.y, index.z}, [&](const Key& key) { return compute_tile({key[0], key[1], key[2]}); },
+        [&](const Key& key) { return tile_after(key, 1); });
 }
 
 void SignField::dense(const IndexBox& samples, std::vector<std::uint64_t>& inside) const {

@@ -20,7 +20,7 @@ struct Reinforcements {
 /// Which samples are inside. Safe from many threads.
 class SignField {
 public:
-    /// `interior` and `surface` must outlive this. `grid` only sizes the caches.
+    /// `interior` and `surface` must outlive this. `grid` only guides the caches.
     SignField(const Interior& interior, const DistanceField& surface, const Reinforcements& reinforcements,
               const Grid& grid);
 
@@ -34,6 +34,8 @@ public:
 private:
     using Key = std::array<std::int64_t, 3>;
 
+    /// In the order in which a bake asks for them.
+    std::optional<Key> tile_after(const Key& key, std::int64_t steps) const;
     std::shared_ptr<const TileBits> tile(const Index3& index) const;
     std::shared_ptr<const TileBits> compute_tile(const Index3& index) const;
 
@@ -42,6 +44,7 @@ private:
     DistanceField sheets_;
     DistanceField thin_walls_;
     DistanceField joints_;
+    IndexBox grid_tiles_;
     mutable SharedCache<Key, Beam> beams_;
     mutable SharedCache<Key, TileBits> tiles_;
 };
