@@ -12,3 +12,4 @@ kiln_tool(bake sdfkiln::pipeline)
 # Inspect
 
 # Draw
+kiln_tool(raymarch sdfkiln::render)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "scene/primitives.h"
+
 namespace kiln::scene {
 namespace {
 
@@ -24,6 +26,20 @@ void split(std::span<Item> items, std::size_t size, std::vector<std::span<Item>>
                              [&](const Item& item) { return std::tuple(item.centre[axis], item.index); });
     split(items.first(half), size, parts);
     split(items.subspan(half), size, parts);
+}
+
+/// Null unless all are primitives. Spare lanes repeat one.
+template <class Item>
+std::shared_ptr<const PrimitivePack> pack_of(std::span<Item> items, std::span<const Shape> shapes) {
+    auto pack = std::make_shared<PrimitivePack>();
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        const PrimitiveNode* node = as_primitive(shapes[items[lane % items.size()].index]);
+        if (node == nullptr) return nullptr;
+        for (int i = 0; i < Primitive::kNumbers; ++i) pack->numbers[i][lane] = node->primitive().numbers[i];
+        pack->kinds[lane] = node->primitive().kind;
+        pack->present |= 1U << node->primitive().kind;
+    }
+    return pack;
 }
 
 }  // namespace
@@ -50,7 +66,10 @@ Extent BoxTree::build(std::span<Item> items, std::span<const Shape> shapes, std:
 
     const std::size_t at = branches_.size();
     branches_.emplace_back();
-    Branch branch{.boxes = {}, .children = {}, .count = static_cast<int>(parts.size())};
+    Branch branch{.boxes = {},
+                  .children = {},
+                  .count = static_cast<int>(parts.size()),
+                  .pack = part_size == 1 ? pack_of(items, shapes) : nullptr};
     Extent total;
     for (int slot = 0; slot < kLanes; ++slot) {
         Extent extent;

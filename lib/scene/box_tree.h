@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -16,28 +17,29 @@ public:
     /// The usual width of a group of neighbouring shapes.
     double spacing() const { return spacing_; }
 
-    /// Calls `visit(index)`, nearest first, for each shape whose value in `region` may be `limit` or less.
-    /// `visit` lowers `limit`, which is never negative.
-    template <class Visit>
-    void search(const Box& region, const double& limit, Visit&& visit, std::uint32_t at = 0) const {
-        const Branch& branch = branches_[at];
-        std::array<double, kLanes> gaps;
-        combine_kernels().box_gaps(branch.boxes, region, gaps.data());
-        for (int left = branch.count; left > 0; --left) {
-            int nearest = 0;
-            double gap = gaps[0];
-            for (int slot = 1; slot < kLanes; ++slot) {
-                nearest = gaps[slot] < gap ? slot : nearest;
-                gap = std::min(gap, gaps[slot]);
+    /// Calls `visit(index)`, the nearest first, for each shape whose value in `region` may be `limit` or less.
+    /// A branch of nothing but primitives is first offered to `visit_pack`, which says whether it took them.
+    /// Both lower `limit`, which is never negative.
+    template <class Visit, class VisitPack>
+    void search(const Box& region, const double& limit, Visit&& visit, VisitPack&& visit_pack) const {
+        const auto box_gaps = combine_kernels().box_gaps;
+        const auto descend = [&](const auto& self, const Branch& branch) -> void {
+            if (branch.pack != nullptr && visit_pack(*branch.pack)) return;
+            std::array<double, kLanes> gaps;
+            const unsigned bits = box_gaps(branch.boxes, region, limit * limit, gaps.data());
+            unsigned left = bits & ((1U << branch.count) - 1);
+            for (unsigned next = left & (bits >> kLanes); next != 0; next = left) {
+                const int slot = std::countr_zero(next);
+                left &= ~(1U << slot);
+                if (gaps[slot] > limit * limit) continue;
+                const std::uint32_t child = branch.children[slot];
+                if ((child & kLeaf) != 0)
+                    visit(child & ~kLeaf);
+                else
+                    self(self, branches_[child]);
             }
-            if (!(gap <= limit * limit) || gap == kInfinity) return;
-            gaps[nearest] = kInfinity;
-            const std::uint32_t child = branch.children[nearest];
-            if ((child & kLeaf) != 0)
-                visit(child & ~kLeaf);
-            else
-                search(region, limit, visit, child);
-        }
+        };
+        descend(descend, branches_.front());
     }
 
 private:
@@ -47,6 +49,7 @@ private:
         BoxPack boxes;
         std::array<std::uint32_t, kLanes> children;  ///< Branches, or shapes with `kLeaf` set.
         int count;
+        std::shared_ptr<const PrimitivePack> pack;
     };
 
     struct Item {

@@ -92,14 +92,28 @@ void smooth_minimum(std::span<const Answers> layers, const Blend& blend, int cou
     }
 }
 
-void box_gaps(const BoxPack& boxes, const Box& region, double* out) {
+HWY_INLINE unsigned bits_of(hn::Mask<Doubles> mask) {
+    std::array<std::uint8_t, 8> bytes{};
+    hn::StoreMaskBits(Doubles(), mask, bytes.data());
+    return bytes[0];
+}
+
+unsigned box_gaps(const BoxPack& boxes, const Box& region, double limit, double* out) {
+    Real least = all(kInfinity);
     for (int i = 0; i < kLanes; i += kStep) {
         Real sum = all(0);
+#pragma GCC unroll 3
         for (int axis = 0; axis < 3; ++axis)
             sum = sum + square(positive_part(hn::Max(load(&boxes.min[axis][i]) - all(region.max[axis]),
                                                      all(region.min[axis]) - load(&boxes.max[axis][i]))));
         store(sum * square(load(&boxes.slope[i])), out + i);
+        least = hn::Min(least, load(out + i));
     }
+    least = hn::MinOfLanes(Doubles(), least);
+    unsigned bits = 0;
+    for (int i = 0; i < kLanes; i += kStep)
+        bits |= (bits_of(load(out + i) <= all(limit)) | bits_of(load(out + i) == least) << kLanes) << i;
+    return bits;
 }
 
 constexpr CombineKernels kCombineKernels{transform, rescale, mix, keep_nearest, smooth_minimum, box_gaps};

@@ -33,7 +33,8 @@ struct Real3 {
 HWY_INLINE Real3 load(const Points& points, int i, const Vec3& origin) {
     return {load(points.x + i) - all(origin.x), load(points.y + i) - all(origin.y), load(points.z + i) - all(origin.z)};
 }
-HWY_INLINE Real dot(const Real3& a, const Vec3& b) { return a.x * all(b.x) + a.y * all(b.y) + a.z * all(b.z); }
+HWY_INLINE Real dot(const Real3& a, const Real3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+HWY_INLINE Real dot(const Real3& a, const Vec3& b) { return dot(a, Real3{all(b.x), all(b.y), all(b.z)}); }
 
 }  // namespace kiln::scene::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

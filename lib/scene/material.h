@@ -26,6 +26,6 @@ struct Material {
     }
 };
 
-inline constexpr Material kDefaultMaterial{.color{0.70F, 0.64F, 0.56F}, .roughness = 0.65F, .painted = 1};
+inline constexpr Material kDefaultMaterial{.color{0.62F, 0.58F, 0.52F}, .roughness = 0.65F, .painted = 1};
 
 }  // namespace kiln

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "scene/kernels.h"
+#include "scene/primitives.h"
 
 namespace kiln::scene {
 namespace {
@@ -30,6 +30,21 @@ Extent grown(const Shape& shape, double amount) {
     return extent;
 }
 
+std::vector<Octave> octaves_of(const Noise& noise) {
+    double total = 0;
+    for (int i = 0; i < noise.octaves; ++i) total = 1 + total * noise.gain;
+    std::vector<Octave> octaves;
+    double amplitude = noise.amplitude / total;
+    double frequency = 1 / noise.wavelength;
+    double slope = 1;
+    for (std::uint32_t i = 0; std::cmp_less(i, noise.octaves); ++i, amplitude *= noise.gain, frequency *= 2) {
+        slope += kNoiseSlope * amplitude * frequency;
+        for (Octave& earlier : octaves) earlier.remaining += amplitude;
+        octaves.push_back({i == 0 ? frequency : 2, amplitude, 0, 1 / slope, noise.seed * 0x2545F491 + i * 0x61C88647});
+    }
+    return octaves;
+}
+
 }  // namespace
 
 Shape offset(Shape shape, double amount) {
@@ -50,6 +65,7 @@ Shape complement(Shape shape) {
 }
 
 Shape paint(Shape shape, const Material& material) {
+    if (const PrimitiveNode* primitive = as_primitive(shape)) return primitive->painted(material);
     const Extent extent = shape->extent();
     return make_node(extent, [material, inner = std::move(shape)](const Points& points, const Answers& out) {
         inner->evaluate(points, out);
@@ -104,14 +120,7 @@ Shape revolve(Shape profile) {
 }
 
 Shape roughen(Shape shape, const Noise& noise) {
-    double amplitudes = 0;
-    double slopes = 0;
-    for (int octave = 0; octave < noise.octaves; ++octave) {
-        amplitudes = 1 + amplitudes * noise.gain;
-        slopes = 1 + slopes * 2 * noise.gain;
-    }
-    // The sum changes at most this much faster than a distance, so dividing by it gives a safe one.
-    const double stretch = 1 + kNoiseSlope * noise.amplitude / noise.wavelength * slopes / amplitudes;
+    const std::vector<Octave> octaves = octaves_of(noise);
     Extent extent = grown(shape, noise.amplitude);
     extent.cost += 4 * noise.octaves;
     if (extent.frame.empty()) {
@@ -121,7 +130,7 @@ Shape roughen(Shape shape, const Noise& noise) {
     }
     return make_node(extent, [=, inner = std::move(shape)](const Points& points, const Answers& out) {
         inner->evaluate(points, out);
-        shape_kernels().roughen(noise, stretch, points, out.distance);
+        shape_kernels().roughen(octaves, points, out.distance);
     });
 }
 

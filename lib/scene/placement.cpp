@@ -156,10 +156,9 @@ Shape place(Shape shape, const Placement& placement) {
     extent.frame = transformed(extent.frame, to_world, placement.move);
     extent.slope *= least / most;
     extent.voxel_size *= most;
-    if (to_world == glm::dmat3(1)) {
-        if (placement.move == Vec3(0)) return shape;
-        if (Shape moved = moved_primitive(*shape, placement.move, extent)) return moved;
-    }
+    if (to_world == glm::dmat3(1) && placement.move == Vec3(0)) return shape;
+    if (const PrimitiveNode* primitive = as_primitive(shape))
+        return primitive->placed(extent, glm::transpose(to_local), placement.move, least);
     return std::make_shared<Placed>(extent, std::move(shape), glm::transpose(to_local), placement.move, least);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "scene/shape_source.h"
 #include "scene/shapes.h"
@@ -42,25 +43,56 @@ void Scene::sample(std::span<const Vec3> points, std::span<Sample> out) const {
     });
 }
 
-void Scene::normals(std::span<const Vec3> points, std::span<Vec3f> out) const {
-    // Differences are taken in double precision, so the step can be tiny even far from the surface.
+void Scene::differences(std::span<const Vec3> points, std::span<const double> steps, std::span<Vec3f> out) const {
+    // In double precision, so that the step can be tiny even far from the surface.
     constexpr int kProbes = 6;
     constexpr std::size_t kGroup = scene::kBatch / kProbes;
-    const double step = voxel_size() > 0 ? voxel_size() / 2 : precision();
     std::array<Vec3, kGroup * kProbes> probes;
     for (std::size_t first = 0; first < points.size(); first += kGroup) {
         const std::size_t count = std::min(kGroup, points.size() - first);
-        for (std::size_t i = 0; i < count * kProbes; ++i) {
-            probes[i] = points[first + i / kProbes];
-            probes[i][static_cast<int>(i % 3)] += i % kProbes < 3 ? step : -step;
-        }
+        for (std::size_t i = 0; i < count; ++i)
+            for (int axis = 0; axis < 3; ++axis) {
+                Vec3 step(0);
+                step[axis] = steps[first + i];
+                probes[i * kProbes + axis] = points[first + i] + step;
+                probes[i * kProbes + axis + 3] = points[first + i] - step;
+            }
         evaluate(std::span(probes).first(count * kProbes), nullptr, [&](std::size_t, int, const double* values) {
             for (std::size_t i = 0; i < count; ++i, values += kProbes) {
-                const Vec3 rise(values[0] - values[3], values[1] - values[4], values[2] - values[5]);
-                out[first + i] = glm::length(rise) > 0 ? glm::normalize(rise) : Vec3(0, 1, 0);
+                Vec3 rise(values[0] - values[3], values[1] - values[4], values[2] - values[5]);
+                // Midway between two surfaces the differences cancel; either side will do.
+                if (!(glm::length(rise) > 0))
+                    rise = Vec3(0), rise[static_cast<int>(std::max_element(values, values + 3) - values)] = 1;
+                out[first + i] = glm::normalize(rise);
             }
         });
     }
+}
+
+void Scene::normals(std::span<const Vec3> points, std::span<Vec3f> out) const {
+    const double least_step = precision();
+    std::vector<double> steps(points.size(), least_step);
+    if (voxel_size() == 0) return differences(points, steps, out);
+
+    // A volume's slope jumps from cell to cell, so its step is about a voxel. On the surface that would reach through
+    // a thin wall, so the point first moves out along the slope of its own cell.
+    std::vector<Material> nearest(points.size());
+    std::vector<double> lifts(points.size());
+    evaluate(points, nearest.data(), [&](std::size_t first, int count, const double* distances) {
+        for (std::size_t i = first; i < first + count; ++i) {
+            const double distance = distances[i - first];
+            steps[i] = std::max(least_step, nearest[i].voxel_size / 64.0);
+            lifts[i] =
+                std::max(0.0, std::min(0.7 * nearest[i].voxel_size - distance, 0.7 * nearest[i].voxel_size + distance));
+        }
+    });
+    differences(points, steps, out);
+    std::vector<Vec3> lifted(points.size());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        lifted[i] = points[i] + lifts[i] * Vec3(out[i]);
+        steps[i] = std::max(least_step, 0.7 * nearest[i].voxel_size);
+    }
+    differences(lifted, steps, out);
 }
 
 void Scene::materials(std::span<const Vec3> points, std::span<Material> out) const {

@@ -40,6 +40,7 @@ private:
     /// Calls `take(first, count, distances)` for each batch.
     template <class Take>
     void evaluate(std::span<const Vec3> points, Material* materials, Take&& take) const;
+    void differences(std::span<const Vec3> points, std::span<const double> steps, std::span<Vec3f> out) const;
 
     scene::Shape shape_;
     int dimensions_;

@@ -19,70 +19,119 @@ HWY_INLINE Real corner(Real a, Real b) {
     return length(positive_part(a), positive_part(b)) + hn::Min(hn::Max(a, b), all(0));
 }
 
-double inverse_or_zero(double value) { return value > 0 ? 1 / value : 0; }
-
-HWY_INLINE Real squared_to_segment(Real x, Real y, const Vec2& from, const Vec2& along) {
-    x = x - all(from.x);
-    y = y - all(from.y);
-    const Real t = saturate((x * all(along.x) + y * all(along.y)) * all(inverse_or_zero(glm::dot(along, along))));
-    return square(x - t * all(along.x)) + square(y - t * all(along.y));
+HWY_INLINE Real squared_to_segment(Real x, Real y, Real along_x, Real along_y, Real per_square) {
+    const Real t = saturate((x * along_x + y * along_y) * per_square);
+    return square(x - t * along_x) + square(y - t * along_y);
 }
 
-HWY_INLINE Real box_distance(const Real3& p, const Vec3& half) {
-    const Real x = hn::Abs(p.x) - all(half.x);
-    const Real y = hn::Abs(p.y) - all(half.y);
-    const Real z = hn::Abs(p.z) - all(half.z);
+HWY_INLINE Real box_distance(const Real3& p, const Real3& half) {
+    const Real x = hn::Abs(p.x) - half.x;
+    const Real y = hn::Abs(p.y) - half.y;
+    const Real z = hn::Abs(p.z) - half.z;
     return length(positive_part(x), positive_part(y), positive_part(z)) + hn::Min(hn::Max(hn::Max(x, y), z), all(0));
 }
 
-HWY_INLINE Real segment_distance(const Real3& p, const Vec3& along) {
-    const Real t = saturate(dot(p, along) * all(inverse_or_zero(glm::dot(along, along))));
-    return length(p.x - t * all(along.x), p.y - t * all(along.y), p.z - t * all(along.z));
+HWY_INLINE Real segment_distance(const Real3& p, const Real3& along, Real per_square) {
+    const Real t = saturate(dot(p, along) * per_square);
+    return length(p.x - t * along.x, p.y - t * along.y, p.z - t * along.z);
 }
 
 /// In the half-plane of radius and height, the cone's outline is a slanted side and two caps.
-HWY_INLINE Real cone_distance(const Real3& p, const Vec3& size) {
+HWY_INLINE Real cone_distance(const Real3& p, const Real3& size, Real per_square) {
     const Real radius = length(p.x, p.z);
-    const Vec2 side(size.z - size.x, 2 * size.y);
-    const Real past_cap = hn::Abs(p.y) - all(size.y);
-    const Real past_rim = positive_part(radius - hn::IfThenElse(p.y < all(0), all(size.x), all(size.z)));
-    const Real distance = hn::Sqrt(
-        hn::Min(square(past_cap) + square(past_rim), squared_to_segment(radius, p.y, {size.x, -size.y}, side)));
-    const Real past_side = (radius - all(size.x)) * all(side.y) - (p.y + all(size.y)) * all(side.x);
+    const Real past_cap = hn::Abs(p.y) - size.y;
+    const Real past_rim = positive_part(radius - hn::IfThenElse(p.y < all(0), size.x, size.z));
+    const Real widening = size.z - size.x;
+    const Real height = size.y + size.y;
+    const Real distance =
+        hn::Sqrt(hn::Min(square(past_cap) + square(past_rim),
+                         squared_to_segment(radius - size.x, p.y + size.y, widening, height, per_square)));
+    const Real past_side = (radius - size.x) * height - (p.y + size.y) * widening;
     return hn::IfThenElse(hn::Max(past_cap, past_side) < all(0), hn::Neg(distance), distance);
 }
 
-HWY_INLINE Real primitive_distance(const Primitive& shape, const Real3& p) {
-    const Vec3& size = shape.size;
-    switch (shape.kind) {
-        case Primitive::Kind::kSphere:
+/// One primitive's numbers in every lane, or a pack's from lane `first` on.
+struct Numbers {
+    const Primitive* one;
+    const PrimitivePack* pack;
+    int first;
+
+    HWY_INLINE Real at(int index) const {
+        return pack == nullptr ? all(one->numbers[index]) : load(&pack->numbers[index][first]);
+    }
+    HWY_INLINE Real3 three(int index) const { return {at(index), at(index + 1), at(index + 2)}; }
+};
+
+HWY_INLINE Real3 to_local(const Numbers& numbers, const Real3& world, bool turned) {
+    const Real3 origin = numbers.three(Primitive::kOrigin);
+    const Real3 p{world.x - origin.x, world.y - origin.y, world.z - origin.z};
+    if (!turned) return p;
+    return {dot(p, numbers.three(Primitive::kToLocal)), dot(p, numbers.three(Primitive::kToLocal + 3)),
+            dot(p, numbers.three(Primitive::kToLocal + 6))};
+}
+
+HWY_INLINE Real core_distance(int kind, const Numbers& numbers, const Real3& p) {
+    const Real3 size = numbers.three(Primitive::kSize);
+    switch (kind) {
+        case Primitive::kSphere:
             return length(p.x, p.y, p.z);
-        case Primitive::Kind::kBox:
+        case Primitive::kBox:
             return box_distance(p, size);
-        case Primitive::Kind::kPlane:
+        case Primitive::kPlane:
             return dot(p, size);
-        case Primitive::Kind::kCapsule:
-            return segment_distance(p, size);
-        case Primitive::Kind::kCylinder:
-            return corner(length(p.x, p.z) - all(size.x), hn::Abs(p.y) - all(size.y));
-        case Primitive::Kind::kCone:
-            return cone_distance(p, size);
+        case Primitive::kCapsule:
+            return segment_distance(p, size, numbers.at(Primitive::kPerSquare));
+        case Primitive::kCylinder:
+            return corner(length(p.x, p.z) - size.x, hn::Abs(p.y) - size.y);
+        case Primitive::kCone:
+            return cone_distance(p, size, numbers.at(Primitive::kPerSquare));
         default:
-            return length(length(p.x, p.z) - all(size.x), p.y);
+            return length(length(p.x, p.z) - size.x, p.y);
     }
 }
 
+HWY_INLINE Real finished(const Numbers& numbers, Real core) {
+    return (core - numbers.at(Primitive::kRounding)) * numbers.at(Primitive::kScale);
+}
+
 void primitive(const Primitive& shape, const Points& points, double* HWY_RESTRICT out) {
-    for (int i = 0; i < points.count; i += kStep)
-        store(primitive_distance(shape, load(points, i, shape.origin)) - all(shape.rounding), out + i);
+    const Numbers numbers{&shape, nullptr, 0};
+    for (int i = 0; i < points.count; i += kStep) {
+        const Real3 local = to_local(numbers, load(points, i, Vec3(0)), shape.turned);
+        store(finished(numbers, core_distance(shape.kind, numbers, local)), out + i);
+    }
+}
+
+double pack(const PrimitivePack& shapes, const Points& points, double* HWY_RESTRICT nearest) {
+    double largest = -kInfinity;
+    for (int i = 0; i < points.count; ++i) {
+        Real least = all(nearest[i]);
+        for (int first = 0; first < kLanes; first += kStep) {
+            const Numbers numbers{nullptr, &shapes, first};
+            const Real3 local = to_local(numbers, {all(points.x[i]), all(points.y[i]), all(points.z[i])}, true);
+            Real core = all(0);
+#pragma GCC unroll 7
+            for (int kind = 0; kind <= Primitive::kTorus; ++kind)
+                if ((shapes.present >> kind & 1) != 0)
+                    core = hn::IfThenElse(load(&shapes.kinds[first]) == all(kind), core_distance(kind, numbers, local),
+                                          core);
+            least = hn::Min(least, finished(numbers, core));
+        }
+        nearest[i] = hn::GetLane(hn::MinOfLanes(Doubles(), least));
+        largest = std::max(largest, nearest[i]);
+    }
+    return largest;
 }
 
 void segments(std::span<const Segment> list, const Points& points, double* HWY_RESTRICT out) {
     for (int i = 0; i < points.count; i += kStep) {
         Real nearest = all(kInfinity);
-        for (const Segment& segment : list)
-            nearest = hn::Min(nearest, squared_to_segment(load(points.x + i), load(points.y + i), segment.from,
-                                                          segment.to - segment.from));
+        for (const Segment& segment : list) {
+            const Vec2 along = segment.to - segment.from;
+            const Real3 p = load(points, i, Vec3(segment.from, 0));
+            nearest = hn::Min(nearest, squared_to_segment(p.x, p.y, all(along.x), all(along.y),
+                                                          all(inverse_or_zero(glm::dot(along, along)))));
+        }
         store(hn::Sqrt(nearest), out + i);
     }
 }
@@ -159,31 +208,27 @@ HWY_INLINE Real value_noise(const Real3& p, std::uint32_t seed) {
     return lerp(lerp(edges[0], edges[1], y.fade), lerp(edges[2], edges[3], y.fade), z.fade) * all(0x1p-31);
 }
 
-void roughen(const Noise& noise, double stretch, const Points& points, double* values) {
-    double total = 0;
-    for (int octave = 0; octave < noise.octaves; ++octave) total = 1 + total * noise.gain;
+/// After each octave the sum is known to within what the later ones can add, and is less steep than the whole. Each
+/// such sum bounds the distance; far from the surface an early one is the best, and the rest need not be computed.
+void roughen(std::span<const Octave> octaves, const Points& points, double* values) {
     for (int i = 0; i < points.count; i += kStep) {
-        const Real plain = load(values + i);
-        const Real amplitude = all(noise.amplitude);
-        Real sum = plain;
-        // Far from the surface the clamp below decides, whatever the noise is.
-        const auto near = (hn::Abs(plain) - amplitude) * all(stretch) <= (hn::Abs(plain) + amplitude) * all(1.001);
-        if (!hn::AllFalse(Doubles(), near)) {
-            Real3 p = load(points, i, Vec3(0));
-            double frequency = 1 / noise.wavelength;
-            double weight = noise.amplitude / total;
-            for (int octave = 0; octave < noise.octaves; ++octave, frequency = 2, weight *= noise.gain) {
-                // Each octave is turned, which hides the lattice.
-                p = {dot(p, Vec3(2, 3, 6) * (frequency / 7)), dot(p, Vec3(3, -6, 2) * (frequency / 7)),
-                     dot(p, Vec3(6, 2, -3) * (frequency / 7))};
-                sum = sum - all(weight) * value_noise(p, noise.seed * 0x2545F491 + octave * 0x61C88647U);
-            }
+        Real3 p = load(points, i, Vec3(0));
+        Real sum = load(values + i);
+        Real best = positive_part(hn::Abs(sum) - all(octaves.front().amplitude + octaves.front().remaining));
+        for (const Octave& octave : octaves) {
+            const Real most = (hn::Abs(sum) + all(octave.amplitude + octave.remaining)) * all(octave.flatten);
+            if (hn::AllTrue(Doubles(), most * all(1.001) < best)) break;
+            // Each octave is turned, which hides the lattice.
+            const double scale = octave.frequency_step / 7;
+            p = {dot(p, Vec3(2, 3, 6) * scale), dot(p, Vec3(3, -6, 2) * scale), dot(p, Vec3(6, 2, -3) * scale)};
+            sum = sum - all(octave.amplitude) * value_noise(p, octave.seed);
+            best = hn::Max(best, (hn::Abs(sum) - all(octave.remaining)) * all(octave.flatten));
         }
-        store(hn::Min(hn::Max(sum * all(1 / stretch), plain - amplitude), plain + amplitude), values + i);
+        store(hn::CopySign(best, sum), values + i);
     }
 }
 
-constexpr ShapeKernels kShapeKernels{primitive, segments, polygon_sign, extrude, radii, roughen};
+constexpr ShapeKernels kShapeKernels{primitive, pack, segments, polygon_sign, extrude, radii, roughen};
 
 }  // namespace
 }  // namespace kiln::scene::HWY_NAMESPACE

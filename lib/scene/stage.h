@@ -18,6 +18,7 @@ struct CameraSettings {
     std::optional<Vec3> up;
     double fov = 35;  ///< Vertical, in degrees.
     bool orthographic = false;
+    std::optional<double> height;  ///< Of an orthographic view; by default what `fov` shows at the target.
 };
 
 struct Light {

@@ -27,7 +27,7 @@ Color read_light_color(const JsonValue& value, const Color& fallback) {
 }
 
 CameraSettings read_camera(const JsonValue& value, int dimensions) {
-    value.allow({"name", "eye", "target", "up", "fov", "orthographic"});
+    value.allow({"name", "eye", "target", "up", "fov", "orthographic", "height"});
     if (dimensions == 2) value.fail("a 2D scene has no camera; set its \"bounds\" instead");
     CameraSettings camera;
     if (const auto name = value.find("name")) camera.name = name->text();
@@ -36,7 +36,8 @@ CameraSettings read_camera(const JsonValue& value, int dimensions) {
     if (const auto up = value.find("up")) camera.up = up->direction();
     if (camera.eye && camera.eye == camera.target) value.fail("the eye is at the target; move one of them");
     camera.fov = value.number("fov", camera.fov, {0.01, 179});
-    camera.orthographic = value.flag("orthographic", false);
+    if (const auto height = value.find("height")) camera.height = height->number(kPositive);
+    camera.orthographic = value.flag("orthographic", camera.height.has_value());
     return camera;
 }
 

@@ -11,6 +11,8 @@ namespace {
 
 /// Up to this many shapes, visiting all of them costs less than dividing a batch.
 constexpr std::size_t kFewShapes = 16;
+/// Up to this many points in a run, the lanes of a vector are better filled with shapes.
+constexpr int kFewPoints = 6;
 /// A shape that costs more is asked only at the points that it can matter to.
 constexpr double kCheapShape = 8;
 
@@ -21,7 +23,7 @@ public:
 
     /// Divides the batch into runs of neighbouring points, which share one search.
     void evaluate(const Points& points, const Answers& out) const override {
-        double width = shapes_.size() <= kFewShapes ? kInfinity : tree_.spacing();
+        double width = shapes_.size() <= kFewShapes ? kInfinity : 0.6 * tree_.spacing();
         const double least_width = width;
         for (int first = 0, end = 0; first < points.count; first = end) {
             Box region{points[first], points[first]};
@@ -49,18 +51,29 @@ private:
         Answers answers = scratch.answers_like(out);
         std::fill_n(out.distance, points.count, kInfinity);
         double limit = kInfinity;
-        tree_.search(region, limit, [&](std::uint32_t index) {
+        const auto keep_nearest = combine_kernels().keep_nearest;
+        const auto visit = [&](std::uint32_t index) {
             evaluate_shape(*shapes_[index], points, out.distance, answers);
-            const double farthest = combine_kernels().keep_nearest(answers.distance, points.count, out.distance);
+            const double farthest = keep_nearest(answers.distance, points.count, out.distance);
             limit = std::max(farthest + blend_.width, 0.0);
             if (layered && matters(answers.distance, out.distance, points.count))
                 layers.push_back({index, std::exchange(answers, scratch.answers_like(out))});
-        });
+        };
+        const auto visit_pack = [&](const PrimitivePack& pack) {
+            if (layered || points.count > kFewPoints) return false;
+            limit = std::max(shape_kernels().pack(pack, points, out.distance), 0.0);
+            return true;
+        };
+        tree_.search(region, limit, visit, visit_pack);
         if (layered) join(layers, points.count, out);
     }
 
     void evaluate_shape(const Node& shape, const Points& points, const double* nearest, const Answers& out) const {
-        if (shape.extent().cost <= kCheapShape) return shape.evaluate(points, out);
+        shape.extent().cost <= kCheapShape ? shape.evaluate(points, out)
+                                           : evaluate_where_near(shape, points, nearest, out);
+    }
+
+    void evaluate_where_near(const Node& shape, const Points& points, const double* nearest, const Answers& out) const {
         Subset subset(out);
         for (int i = 0; i < points.count; ++i) {
             out.distance[i] = kInfinity;

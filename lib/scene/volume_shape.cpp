@@ -17,7 +17,6 @@
 #include "bake/mesh_source.h"
 #include "core/error.h"
 #include "scene/shape_source.h"
-#include "scene/shapes.h"
 
 namespace kiln::scene {
 namespace {
@@ -70,24 +69,30 @@ std::vector<Vec3> feet_of(const Field& field, std::vector<Vec3> points) {
     return points.size() > total / 4 ? std::vector<Vec3>() : feet;
 }
 
-/// The outermost foot in each cell of a lattice, as one shape.
-Shape cloud_of(const std::vector<Vec3>& feet, const Vec3& centre, double cell_size) {
+/// The outermost foot in each cell of a lattice, as collapsed triangles.
+Mesh cloud_of(const std::vector<Vec3>& feet, const Vec3& centre, double cell_size) {
     std::map<std::tuple<double, double, double>, Vec3> cells;
     for (const Vec3& foot : feet) {
         const Vec3 cell = glm::floor(foot / cell_size);
         Vec3& kept = cells.try_emplace({cell.x, cell.y, cell.z}, foot).first->second;
         if (glm::distance(foot, centre) > glm::distance(kept, centre)) kept = foot;
     }
-    std::vector<Shape> points;
-    points.reserve(cells.size());
-    for (const auto& [cell, foot] : cells) points.push_back(place(sphere(0), {.move = foot}));
-    return unite(std::move(points));
+    Mesh cloud;
+    for (const auto& [cell, foot] : cells) {
+        const auto index = static_cast<std::uint32_t>(cloud.vertices.size());
+        cloud.vertices.push_back(foot);
+        cloud.faces.push_back({index, index, index});
+    }
+    return cloud;
 }
+
+/// Just within a grid: a point on its far faces would take the sampler's slow path.
+Box inner_box(const Field& field) { return field.domain().grown(-field.precision()); }
 
 class Volume final : public Node {
 public:
     explicit Volume(std::unique_ptr<Field> field)
-        : Node({.reach = field->domain(),
+        : Node({.reach = inner_box(*field),
                 .frame = field->surface_bounds(),
                 .cost = 32,
                 .voxel_size = field->voxel_size()}),
@@ -123,7 +128,7 @@ private:
         std::array<Vec3, kBatch> nearest;
         std::array<Sample, kBatch> samples;
         for (const std::unique_ptr<Field>& grid : outer_grids_) {
-            const Box box = grid->domain();
+            const Box box = inner_box(*grid);
             // Interpolation overstates a distance d by up to h^2 / 4d, and the gaps between the feet by less.
             const double excess = grid->voxel_size() * grid->voxel_size() / 3;
             const int count = std::exchange(outside.count, 0);
@@ -152,11 +157,13 @@ private:
         const double side = max_component(box.size());
         const std::vector<Vec3> feet = feet_of(*field_, points_on_faces(box, side / kOuterResolution));
         if (feet.empty()) return;
+        const Mesh cloud = cloud_of(feet, box.centre(), side / (2 * kOuterResolution));
         for (const double margin : kOuterMargins) {
             const double voxel_size = side * (1 + 2 * margin) / kOuterResolution;
             const Grid grid = grid_around(box.grown(side * margin), voxel_size, kChunkSize);
-            auto source = make_shape_source(cloud_of(feet, box.centre(), voxel_size / 3), grid);
-            outer_grids_.push_back(make_volume_field(make_source_reader(std::move(source), grid, box)));
+
+            outer_grids_.push_back(
+                make_volume_field(make_source_reader(make_mesh_source(cloud, grid, SignMode::kUnsigned), grid, box)));
         }
     }
 

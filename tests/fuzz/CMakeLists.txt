@@ -16,3 +16,4 @@ kiln_fuzzer(mesh sdfkiln::mesh)
 # Point records
 
 # Scenes
+kiln_fuzzer(scene sdfkiln::scene)
