@@ -75,6 +75,18 @@ void add_storage_options(CLI::App& app, BakeOptions& options) {
     app.add_flag("--gradient", options.gradient, "Store four channels: the normal, then the distance");
 }
 
+void add_scene_options(CLI::App& app, BakeOptions& options) {
+    app.option_defaults()->group("Scenes");
+    app.add_option("--time", options.time, "The moment to bake (default: 0)")
+        ->check([](const std::string& text) {
+            return std::isfinite(std::strtod(text.c_str(), nullptr)) ? "" : "needs a number";
+        })
+        ->type_name("SECONDS");
+    app.add_option("--spread", options.spread, "For a 2D PNG: texels from the edge to white or black (default: 8)")
+        ->check(positive_number())
+        ->type_name("N");
+}
+
 void add_job_options(CLI::App& app, BakeOptions& options) {
     app.option_defaults()->group("Job");
     add_named_option<Device>(app, "--device", options.device, "auto (default), cpu or cuda; the bytes are the same");
@@ -124,6 +136,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
     add_level_options(app, options.level);
     add_grid_options(app, options);
     add_storage_options(app, options);
+    add_scene_options(app, options);
     add_job_options(app, options);
     return tool.run(argc, argv, [&] {
         options.memory = tool.memory();

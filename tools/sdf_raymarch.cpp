@@ -1,4 +1,3 @@
-#include <array>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -7,9 +6,9 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include "cli/named_option.h"
 #include "cli/progress_bar.h"
 #include "cli/tool.h"
-#include "formats/names.h"
 #include "render/job.h"
 
 namespace {
@@ -22,14 +21,14 @@ constexpr const char* kExamples = R"(  sdf-raymarch level.bake -o level.png
   sdf-raymarch statue.vdb -o spin.png --frames 60 --ground --tricubic
   sdf-raymarch logo.png -o glow.png --glow 40 --transparent)";
 
-/// Adds the options, which fill in a job. Coordinates are converted by `axes`, which is set before they are.
+/// Adds the options, which fill in a job. --engine comes first, because the coordinates that follow are converted by
+/// it.
 class Options {
 public:
     explicit Options(CLI::App& app) : app_(app) {
         app.add_option("FIELD", job.field, "A bake, a volume, a scene or a PNG mask")->required()->type_name("");
         app.add_option("-o,--output", job.output, "The picture to write")->required()->type_name("FILE.png");
-        choice<Engine>("--engine", "Take and give coordinates in this engine's axes and units",
-                       [this](Engine engine) { axes = EngineAxes(engine); });
+        add_named_option<Engine>(app, "--engine", engine_, "Use the axes and units of unity, unreal or godot");
         app.add_flag("--json", json, "Print the files written and the camera chosen");
         add_picture();
         add_view();
@@ -37,21 +36,12 @@ public:
         add_animation();
     }
 
+    EngineAxes axes() const { return EngineAxes(engine_); }
+
     render::Job job;
-    EngineAxes axes;
     bool json = false;
 
 private:
-    template <class Enum, class Take>
-    void choice(const std::string& name, const std::string& help, Take take) {
-        const std::vector<std::string> names = names_of<Enum>();
-        app_.add_option_function<std::string>(
-                name, [take](const std::string& word) { take(*named<Enum>(word)); },
-                help + ": " + CLI::detail::join(names, ", "))
-            ->transform(CLI::IsMember(names, CLI::ignore_case).description(""))
-            ->type_name("NAME");
-    }
-
     /// An option of as many numbers as `form` has names, such as X,Y,Z.
     CLI::Option* numbers(const std::string& name, const std::string& form, const std::string& help,
                          std::function<void(const std::vector<double>&)> take, char separator = ',') {
@@ -69,11 +59,11 @@ private:
     }
 
     CLI::Option* point(const std::string& name, const std::string& help, std::optional<Vec3>& place) {
-        return numbers(name, "X,Y,Z", help, [&](const auto& v) { place = axes.to_world({v[0], v[1], v[2]}); });
+        return numbers(name, "X,Y,Z", help, [&](const auto& v) { place = axes().to_world({v[0], v[1], v[2]}); });
     }
 
     Vec3 direction(const std::string& name, const std::vector<double>& v) const {
-        const Vec3 vector = axes.turned(Vec3(v[0], v[1], v[2]));
+        const Vec3 vector = axes().turned(Vec3(v[0], v[1], v[2]));
         require(glm::length(vector) > 0, name, "a direction, not zeros");
         return glm::normalize(vector);
     }
@@ -81,7 +71,7 @@ private:
     CLI::Option* length(const std::string& name, const std::string& help, std::optional<double>& value) {
         return numbers(name, "LENGTH", help, [this, name, &value](const auto& v) {
             require(v[0] >= 0, name, "a length of 0 or more");
-            value = v[0] / axes.units;
+            value = v[0] / axes().units;
         });
     }
 
@@ -105,7 +95,8 @@ private:
             picture.height = static_cast<int>(v[1]);
         };
         numbers("--size", "WxH", "Pixels (default 1280x720)", take_size, 'x');
-        choice<render::Mode>("--mode", "What to draw", [&](render::Mode mode) { picture.mode = mode; });
+        add_named_option<render::Mode>(app_, "--mode", picture.mode,
+                                       "shaded (default), diffuse, normals, depth, steps or occlusion");
         app_.add_option("--samples", picture.samples, "Rays for every pixel (default: one, and eight at edges)")
             ->check(CLI::Range(1, 1024).description(""))
             ->type_name("N");
@@ -120,13 +111,10 @@ private:
         numbers("--depth-range", "NEAR,FAR", "The distances that --mode depth draws white and black",
                 [&](const auto& v) {
                     require(v[0] < v[1], "--depth-range", "NEAR below FAR");
-                    job.depth_range = {v[0] / axes.units, v[1] / axes.units};
+                    job.depth_range = {v[0] / axes().units, v[1] / axes().units};
                 });
         app_.add_option_function<std::vector<Path>>(
-                "--marks",
-                [&](const std::vector<Path>& files) {
-                    for (const Path& file : files) render::read_marks(file, axes, job.marks);
-                },
+                "--marks", [&](const auto& files) { job.marks = render::read_marks(files, axes()); },
                 "Draw the tracks or contacts in a file from sdf-query; may be repeated")
             ->allow_extra_args(false)
             ->type_name("FILE");
@@ -150,10 +138,10 @@ private:
         toggle("orthographic", "Use parallel rays", view.orthographic);
         length("--view-height", "The height of an orthographic or 2D view", view.height)->check(positive_number());
         app_.add_option("--camera", view.camera, "Use one of the scene's cameras")->type_name("NAME");
-        choice<render::Cutaway>("--cutaway", "Take the roof off",
-                                [&](render::Cutaway cutaway) { view.cutaway = cutaway; });
+        add_named_option<render::Cutaway>(app_, "--cutaway", view.cutaway,
+                                          "Take the roof off: auto (default: indoors, with no --eye), on or off");
         numbers("--clip", "NX,NY,NZ,D", "Remove what is over D along a normal; 0,1,0,2 is all above y = 2",
-                [&](const auto& v) { view.clip = {direction("--clip", v), v[3] / axes.units}; });
+                [&](const auto& v) { view.clip = {direction("--clip", v), v[3] / axes().units}; });
     }
 
     void add_stage() {
@@ -188,6 +176,7 @@ private:
     }
 
     CLI::App& app_;
+    Engine engine_ = Engine::kNone;
 };
 
 Status draw(Options& options, std::size_t memory) {
@@ -196,11 +185,11 @@ Status draw(Options& options, std::size_t memory) {
     for (const std::string& warning : summary.warnings) spdlog::warn("{}", warning);
     if (summary.cutaway_height)
         spdlog::info("cut away above a height of {:.4g}; --cutaway off keeps the roof",
-                     *summary.cutaway_height * options.axes.units);
+                     *summary.cutaway_height * options.axes().units);
     if (const auto& range = summary.depth_range)
-        spdlog::info("depths run from {:.7g} (white) to {:.7g} (black)", range->near * options.axes.units,
-                     range->far * options.axes.units);
-    if (options.json) fmt::print("{}\n", to_json(summary, options.axes));
+        spdlog::info("depths run from {:.7g} (white) to {:.7g} (black)", range->near * options.axes().units,
+                     range->far * options.axes().units);
+    if (options.json) fmt::print("{}\n", to_json(summary, options.axes()));
     return Status::kDone;
 }
 

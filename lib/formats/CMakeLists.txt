@@ -3,7 +3,7 @@ find_path(IMATH_INCLUDE_DIR Imath/half.h REQUIRED)
 
 kiln_library(formats
     bake_files.cpp bake_place.cpp checksum.cpp chunk_decoder.cpp chunk_encoder.cpp chunk_index.cpp encoding.cpp
-    engine_source.cpp gradient.cpp layout.cpp level_set.cpp manifest.cpp quantizer.cpp sample_boxes.cpp
+    engine_source.cpp gradient.cpp layout.cpp level_set.cpp manifest.cpp npy_header.cpp quantizer.cpp sample_boxes.cpp
     texture_frame.cpp transaction.cpp vdb_leaf.cpp vdb_writer.cpp volume_reader.cpp volume_source.cpp)
 target_link_libraries(kiln_formats PUBLIC sdfkiln::core
                       PRIVATE nlohmann_json::nlohmann_json PkgConfig::xxhash PkgConfig::zstd)

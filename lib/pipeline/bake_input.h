@@ -21,6 +21,8 @@ public:
 
     virtual ~BakeInput() = default;
 
+    /// The options, with the defaults that the input itself states.
+    virtual BakeOptions settled(BakeOptions options) const { return options; }
     /// Roughly the area of the surface within `bounds`, which decides the size of a banded bake.
     virtual double area_within(const Box& bounds) const = 0;
     /// Roughly the memory that `prepare` and its result need, in bytes.

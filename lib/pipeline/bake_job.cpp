@@ -6,8 +6,10 @@
 #include "formats/engine_source.h"
 #include "pipeline/folder_writer.h"
 #include "pipeline/plan.h"
+#include "pipeline/scene_input.h"
 #include "pipeline/shards.h"
 #include "pipeline/single_writer.h"
+#include "pipeline/texture_bake.h"
 
 namespace kiln {
 namespace {
@@ -22,6 +24,9 @@ void require_other_than_inputs(const BakeOptions& options, const BakePlace& plac
 }  // namespace
 
 BakeSummary bake(const BakeOptions& options, const BakeObserver& observer) {
+    std::optional<InputScene> scene = read_input_scene(options);
+    if (scene && scene->scene->dimensions() == 2) return bake_texture(*scene->scene, options, observer.progress);
+
     const BakePlace place(options.output);
     const Encoding encoding = plan_encoding(options, place);
     require_other_than_inputs(options, place);
@@ -38,11 +43,13 @@ BakeSummary bake(const BakeOptions& options, const BakeObserver& observer) {
         return summary;
     }
 
-    const std::unique_ptr<BakeInput> input = open_bake_input(options);
+    const std::unique_ptr<BakeInput> input =
+        scene ? make_scene_input(std::move(*scene), options) : open_bake_input(options);
     observer.stage_ended("read");
     summary.triangles = input->triangles;
     summary.warnings = input->warnings;
-    const Manifest& manifest = summary.manifest = plan_bake(options, encoding, *input, summary.warnings);
+    const Manifest& manifest = summary.manifest =
+        plan_bake(input->settled(options), encoding, *input, summary.warnings);
     summary.estimate = estimate_cost(manifest, *input);
     require_room(manifest, *input, place, options.memory);
     summary.refused_as_strict = options.strict && !summary.warnings.empty();

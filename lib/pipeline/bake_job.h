@@ -17,6 +17,7 @@ struct BakeSummary {
     Path output;
     bool dry_run = false;
     Manifest manifest;
+    Vec3 offset{0};  ///< Added to lattice positions; not zero only in a 2D texture.
     std::size_t triangles = 0;
     Cost estimate;
     Tally tally;

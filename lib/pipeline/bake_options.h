@@ -23,6 +23,9 @@ struct BakeOptions {
     std::optional<int> chunk_size;
     std::optional<int> band;  ///< Voxels; 0 is dense.
 
+    std::optional<double> time;    ///< Of a scene, in seconds.
+    std::optional<double> spread;  ///< Texels from the edge of a 2D shape to white or black.
+
     std::optional<Format> format;
     std::optional<ValueScale> value_scale;
     Precision precision = Precision::kF32;

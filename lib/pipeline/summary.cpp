@@ -74,7 +74,7 @@ std::string summary_json(const BakeSummary& summary) {
                          {"buried_faces", report->buried_faces},
                          {"thickened_faces", report->thickened_faces}};
     json["grid"] = {{"voxel_size", grid.voxel_size},
-                    {"origin", triple(grid.origin())},
+                    {"origin", triple(grid.origin() + summary.offset)},
                     {"dimensions", triple(grid.samples.size())},
                     {"chunk_size", grid.chunk_size},
                     {"band", grid.band}};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <span>
 #include <vector>
 
 #include "core/files.h"
@@ -25,7 +25,7 @@ struct Marks {
     bool empty() const { return tracks.empty() && spots.empty(); }
 };
 
-/// Adds the tracks and contacts in a file that sdf-query wrote, in `axes`. Throws InputError.
-void read_marks(const Path& path, const EngineAxes& axes, Marks& marks);
+/// The tracks and contacts in files that sdf-query wrote, in `axes`. Throws InputError.
+Marks read_marks(std::span<const Path> files, const EngineAxes& axes);
 
 }  // namespace kiln::render

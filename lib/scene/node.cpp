@@ -33,7 +33,7 @@ void Extent::add(const Extent& other) {
 void Extent::grow(double amount) {
     if (amount <= 0) return;
     reach = reach.grown(amount / slope);
-    frame = frame.grown(amount);
+    frame = frame.grown(amount / slope);
 }
 
 struct Scratch::Pool {

@@ -9,12 +9,13 @@
 
 namespace kiln {
 
-Scene::Scene(scene::Shape shape, int dimensions, const Box& bounds, Stage stage)
+Scene::Scene(scene::Shape shape, int dimensions, const Box& bounds, Stage stage, double texel_size)
     : shape_(std::move(shape)),
       dimensions_(dimensions),
       has_own_bounds_(!bounds.empty()),
       bounds_(has_own_bounds_ ? bounds : shape_->extent().frame),
-      stage_(std::move(stage)) {
+      stage_(std::move(stage)),
+      texel_size_(texel_size) {
     const Vec3 middle = bounds_.empty() ? shape_->extent().reach.closest(Vec3(0)) : bounds_.centre();
     if (bounds_.empty() || max_component(bounds_.size()) == 0) bounds_ = Box{middle, middle}.grown(1);
     if (dimensions_ == 2) bounds_.min.z = bounds_.max.z = 0;
@@ -100,8 +101,8 @@ void Scene::materials(std::span<const Vec3> points, std::span<Material> out) con
     for (Material& material : out) material.add(kDefaultMaterial, 1 - material.painted);
 }
 
-std::unique_ptr<SampleSource> Scene::source(const Grid& grid, bool is_signed) const {
-    return scene::make_shape_source(shape_, grid, is_signed);
+std::unique_ptr<SampleSource> Scene::source(const Grid& grid, bool is_signed, std::uint64_t hash) const {
+    return scene::make_shape_source(shape_, grid, is_signed, hash);
 }
 
 }  // namespace kiln

@@ -15,7 +15,7 @@ namespace kiln {
 class Scene final : public Field {
 public:
     /// Empty `bounds` are taken from the shape.
-    Scene(scene::Shape shape, int dimensions, const Box& bounds = {}, Stage stage = {});
+    Scene(scene::Shape shape, int dimensions, const Box& bounds = {}, Stage stage = {}, double texel_size = 0);
 
     int dimensions() const { return dimensions_; }
     const Stage& stage() const { return stage_; }
@@ -23,6 +23,9 @@ public:
     bool has_own_bounds() const { return has_own_bounds_; }
     /// A box that holds all that is solid. It may be infinite.
     Box reach() const { return shape_->extent().reach; }
+
+    /// The width of a pixel where the scene is a picture; otherwise 0.
+    double texel_size() const { return texel_size_; }
 
     Box domain() const override { return {Vec3(-kInfinity), Vec3(kInfinity)}; }
     Box surface_bounds() const override { return bounds_; }
@@ -33,8 +36,8 @@ public:
     /// The material of the surface nearest to each point.
     void materials(std::span<const Vec3> points, std::span<Material> out) const;
 
-    /// The scene's samples on `grid`, for baking.
-    std::unique_ptr<SampleSource> source(const Grid& grid, bool is_signed = true) const;
+    /// The scene's samples on `grid`, for baking. Equal values of `hash` promise equal scenes.
+    std::unique_ptr<SampleSource> source(const Grid& grid, bool is_signed, std::uint64_t hash) const;
 
 private:
     /// Calls `take(first, count, distances)` for each batch.
@@ -47,6 +50,7 @@ private:
     bool has_own_bounds_;
     Box bounds_;
     Stage stage_;
+    double texel_size_;
 };
 
 }  // namespace kiln

@@ -4,7 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
+#include "core/hash.h"
+#include "formats/bake_place.h"
 #include "scene/shape_reader.h"
+#include "scene/shapes.h"
 #include "scene/stage_reader.h"
 
 namespace kiln {
@@ -34,6 +37,29 @@ Box read_bounds(const scene::JsonValue& value, int dimensions) {
     return bounds;
 }
 
+Scene picture_scene(const Path& path) {
+    const scene::MaskAsset mask = scene::load_mask(path, false);
+    const Vec3 half_size(mask.width / 2.0, mask.height / 2.0, 0);
+    double texel = 1;
+    Vec3 centre(0);
+    if (is_baked_texture(path)) {
+        const scene::Reading reading{texture_manifest_of(path)};
+        const nlohmann::json json = parse_json(reading.file, MappedFile(reading.file).text());
+        const scene::JsonValue root(json, reading);
+        if (root["format_version"].number() > 1) root["format_version"].fail("is from a later release; update sdfkiln");
+        if (root["checksum"].text() != fmt::format("{:016x}", hash_bytes(MappedFile(path).bytes())))
+            throw InputError(
+                path, "has changed since it was baked; bake it again, or remove its manifest to use it as a mask");
+        texel = root["voxel_size"].number(scene::kPositive);
+        centre = root["origin"].vector(2) + texel * (half_size - Vec3(0.5, 0.5, 0));
+    }
+    return {scene::place(mask.shape, {.scale = Vec3(texel), .move = centre}),
+            2,
+            {centre - texel * half_size, centre + texel * half_size},
+            {},
+            texel};
+}
+
 }  // namespace
 
 struct SceneFile::Content {
@@ -52,20 +78,28 @@ struct SceneFile::Content {
     scene::Reading reading;
     scene::Assets assets;
     nlohmann::json json;
-    scene::MaskAsset mask;
+    std::optional<Scene> picture;
 };
+
+bool is_baked_texture(const Path& path) {
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(texture_manifest_of(path), ignored) &&
+           MappedFile(texture_manifest_of(path)).text().find(kTextureKind) != std::string_view::npos;
+}
 
 bool is_scene_file(const Path& path) {
     const std::string extension = extension_of(path);
     if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) return false;
+    if (extension == ".npy" && is_baked_texture(path))
+        throw InputError(path, "is a 2D array, which only other programs read; use its scene, or bake a PNG");
     if (extension != ".json") return extension == ".png";
-    return MappedFile(path).text().find("\"format_version\"") == std::string_view::npos;
+    return !is_volume(path);
 }
 
 SceneFile::SceneFile(const Path& path, const VolumeOptions& options)
     : content_(std::make_unique<Content>(path, options)) {
     if (extension_of(path) == ".png")
-        content_->mask = scene::load_mask(path, false);
+        content_->picture = picture_scene(path);
     else
         content_->parse(MappedFile(path).text());
 }
@@ -82,10 +116,7 @@ double SceneFile::duration() const { return content_->reading.duration; }
 const std::vector<Path>& SceneFile::files() const { return content_->assets.files(); }
 
 std::unique_ptr<Scene> SceneFile::at(double time) {
-    if (const scene::MaskAsset& mask = content_->mask; mask.shape) {
-        const Vec3 half_size(mask.width / 2.0, mask.height / 2.0, 0);
-        return std::make_unique<Scene>(mask.shape, 2, Box{-half_size, half_size});
-    }
+    if (content_->picture) return std::make_unique<Scene>(*content_->picture);
     content_->reading.time = time;
     const scene::JsonValue root(content_->json, content_->reading);
     const auto [shape, dimensions] = scene::read_scene_shape(root, content_->assets);

@@ -13,10 +13,16 @@ namespace kiln {
 /// Whether `path` is a JSON scene or a PNG mask, as opposed to a mesh, a bake or its manifest.
 bool is_scene_file(const Path& path);
 
+/// The "kind" in the manifest that lies beside a baked distance texture.
+inline constexpr std::string_view kTextureKind = "sdfkiln-distance-texture";
+inline Path texture_manifest_of(const Path& texture) { return texture.string() + ".json"; }
+bool is_baked_texture(const Path& path);
+
 /// A scene's description, from which any moment can be made. Mistakes throw InputError, naming their JSON path.
 class SceneFile {
 public:
     /// Reads a JSON scene, or a PNG as a 2D scene of one mask, centred, one unit to a pixel.
+    /// A baked PNG lies where its manifest says.
     explicit SceneFile(const Path& path, const VolumeOptions& options = {});
     /// Takes JSON text as if it were the content of `path`.
     SceneFile(const Path& path, std::string_view text, const VolumeOptions& options = {});

@@ -6,13 +6,15 @@
 
 #include <tbb/task_arena.h>
 
+#include "core/hash.h"
+
 namespace kiln::scene {
 namespace {
 
 class ShapeSource final : public SampleSource {
 public:
-    ShapeSource(Shape shape, const Grid& grid, bool is_signed)
-        : shape_(std::move(shape)), grid_(grid), is_signed_(is_signed) {}
+    ShapeSource(Shape shape, const Grid& grid, bool is_signed, std::optional<std::uint64_t> hash)
+        : shape_(std::move(shape)), grid_(grid), is_signed_(is_signed), hash_(hash) {}
 
     void dense(const IndexBox& samples, std::span<float> out) const override {
         evaluate(samples, 1, out);
@@ -48,6 +50,13 @@ public:
         for (float& value : out) value = std::abs(value);
     }
 
+    std::optional<std::uint64_t> fingerprint(Layer layer, const IndexBox& box) const override {
+        if (!hash_) return {};
+        const std::array<double, 4> settings{grid_.voxel_size, 1.0 * grid_.band, is_signed_ ? 1.0 : 0.0,
+                                             1.0 * static_cast<int>(layer)};
+        return hash_value(box, hash_value(settings, *hash_));
+    }
+
 private:
     /// The values at sample `stride * i + shift` for each `i` of `box`, in compact batches, which cull best.
     void evaluate(const IndexBox& box, std::int64_t stride, std::span<float> out, Index3 shift = Index3(0)) const {
@@ -68,6 +77,7 @@ private:
     Shape shape_;
     Grid grid_;
     bool is_signed_;
+    std::optional<std::uint64_t> hash_;
 };
 
 class SourceReader final : public VolumeReader {
@@ -98,8 +108,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<SampleSource> make_shape_source(Shape shape, const Grid& grid, bool is_signed) {
-    return std::make_unique<ShapeSource>(std::move(shape), grid, is_signed);
+std::unique_ptr<SampleSource> make_shape_source(Shape shape, const Grid& grid, bool is_signed,
+                                                std::optional<std::uint64_t> hash) {
+    return std::make_unique<ShapeSource>(std::move(shape), grid, is_signed, hash);
 }
 
 std::unique_ptr<VolumeReader> make_source_reader(std::unique_ptr<SampleSource> source, const Grid& grid,
