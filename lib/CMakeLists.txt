@@ -12,6 +12,7 @@ endfunction()
 function(kiln_module name)
     add_library(kiln_${name} MODULE ${ARGN})
     target_link_libraries(kiln_${name} PRIVATE sdfkiln::core)
+    target_link_options(kiln_${name} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/lib/core/module.map)
 endfunction()
 
 # A folder depends only on folders above it.

@@ -40,7 +40,12 @@ public:
 
     std::uint32_t read_brick(const Index3& brick, Brick& out) const override {
         const glm::ivec3 first = glm::ivec3(brick) * kBrickSide;
-        const auto* leaf = tree_.root().probeLeaf({first.x, first.y, first.z});
+        // OpenVDB 10 declares the const probeLeaf of a root, and never defines it.
+        const typename Tree::LeafNodeType* leaf = nullptr;
+        if constexpr (requires { tree_.root().probeConstLeaf({}); })
+            leaf = tree_.root().probeConstLeaf({first.x, first.y, first.z});
+        else
+            leaf = tree_.root().probeLeaf({first.x, first.y, first.z});
         if (leaf == nullptr)
             return tree_.getValue({first.x, first.y, first.z}) < 0 ? BrickSet::kInside : BrickSet::kOutside;
         for (std::uint32_t n = 0; n < kBrickSamples; ++n) {
