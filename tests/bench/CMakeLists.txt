@@ -24,8 +24,6 @@ kiln_bench(into_memory sdfkiln::mesh sdfkiln::bake)
 # Queries
 
 # Pictures
-add_executable(bench_scene_shapes EXCLUDE_FROM_ALL scene_shapes.cpp)
-target_link_libraries(bench_scene_shapes PRIVATE sdfkiln::scene)
-add_dependencies(bench bench_scene_shapes)
+kiln_bench(scene_shapes sdfkiln::scene)
 
 # Pipelines
