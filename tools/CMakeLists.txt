@@ -8,6 +8,7 @@ endfunction()
 kiln_tool(bake sdfkiln::pipeline)
 
 # Query
+kiln_tool(query sdfkiln::query_commands)
 
 # Inspect
 

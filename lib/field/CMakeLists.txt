@@ -2,4 +2,4 @@ find_package(Threads REQUIRED)
 kiln_library(field
     cell_crossing.cpp cursor.cpp field.cpp interpolation.cpp page_cache.cpp read_ahead.cpp stencil_gradient.cpp
     volume.cpp volume_distance.cpp volume_field.cpp volume_normals.cpp volume_rays.cpp)
-target_link_libraries(kiln_field PUBLIC sdfkiln::core PRIVATE Threads::Threads)
+target_link_libraries(kiln_field PUBLIC sdfkiln::formats PRIVATE Threads::Threads)

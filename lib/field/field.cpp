@@ -22,7 +22,9 @@ double safe_step(double gap, double voxel, double radius) {
 
 }  // namespace
 
-double Field::tolerance() const { return std::numbers::sqrt3 / 2 * voxel_size(); }
+double Field::assured_distance(const Sample& sample) const {
+    return sample.lower - std::numbers::sqrt3 / 2 * voxel_size();
+}
 
 double Field::precision() const {
     if (voxel_size() > 0) return 1e-4 * voxel_size();

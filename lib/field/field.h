@@ -56,8 +56,14 @@ public:
     /// Says that queries along this polyline will follow, so that what they need can load meanwhile.
     virtual void read_ahead(std::span<const Vec3> /*path*/) const {}
 
-    /// The most by which `Sample::lower` can exceed the distance to the real surface, through interpolation.
-    virtual double tolerance() const;
+    /// A value that the distance to the real surface cannot be below: `Sample::lower` less what interpolation adds.
+    virtual double assured_distance(const Sample& sample) const;
+
+    /// Within this distance of a surface, no answer in the domain is an estimate.
+    virtual double exact_reach() const { return kInfinity; }
+
+    /// Whether the field may not fit its memory budget, so that it pays to sort scattered queries by place.
+    virtual bool exceeds_memory() const { return false; }
 
     /// The magnitude beyond which nothing is known, as in a narrow band that has no coarse field.
     virtual double distance_limit() const { return kInfinity; }

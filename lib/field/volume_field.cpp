@@ -15,7 +15,19 @@ public:
 
     Box domain() const override { return volume_.bounds; }
     double voxel_size() const override { return volume_.voxel; }
-    double tolerance() const override { return volume_.interpolation_error(); }
+    double exact_reach() const override { return std::max(0.0, volume_.clamp - std::numbers::sqrt3 * volume_.voxel); }
+    bool exceeds_memory() const override {
+        const Vec3 samples(volume_.info.grid.samples.size());
+        return samples.x * samples.y * samples.z * sizeof(float) > static_cast<double>(volume_.cache.budget());
+    }
+    double assured_distance(const Sample& sample) const override {
+        // The bounds of an estimate already allow for interpolation, unless its cell holds the surface.
+        const double bow = std::numbers::sqrt3 / 2 * volume_.voxel;
+        if (sample.estimate && sample.lower > 2 * bow) return sample.lower;
+        // A squared distance bows below its chord by `bow` squared at most, which matters less further out.
+        const double value = sample.lower - volume_.info.value_error - 1e-3 * volume_.voxel;
+        return value > bow ? std::sqrt(value * value - bow * bow) : value - bow;
+    }
     double distance_limit() const override {
         return volume_.banded() && !volume_.info.has_coarse ? volume_.info.band_limit : kInfinity;
     }

@@ -1,0 +1,1 @@
+kiln_test(query query_test.cpp)

@@ -1,0 +1,211 @@
+#include "query/answers.h"
+
+#include <cstring>
+#include <numeric>
+
+#include <glm/gtc/bitfield.hpp>
+
+#include "core/error.h"
+#include "core/parallel.h"
+#include "formats/names.h"
+#include "query/text_writer.h"
+
+namespace kiln {
+namespace {
+
+constexpr std::size_t kBatch = 256;
+
+std::vector<Column> usual_columns(RecordKind kind, AnswerFormat format) {
+    using enum Column;
+    if (kind == RecordKind::kPoint) {
+        if (format == AnswerFormat::kJson) return {kName, kDistance, kNormal, kClosest, kEstimate, kLower, kUpper};
+        return {kDistance, kNormal};
+    }
+    if (format == AnswerFormat::kJson) return {kName, kHit, kT, kPosition, kNormal, kClosest, kEstimate};
+    if (format == AnswerFormat::kArray) return {kT, kPosition, kNormal};
+    return {kHit, kT, kPosition, kNormal};
+}
+
+bool is_vector(Column column) {
+    return column == Column::kPosition || column == Column::kNormal || column == Column::kClosest;
+}
+
+}  // namespace
+
+struct Answerer::Table {
+    Table(std::size_t size, bool rays) : samples(size), normals(size), hits(rays ? size : 0), stops(hits.size()) {}
+
+    std::span<const Vec3> positions;
+    std::vector<Sample> samples;
+    std::vector<Vec3f> normals;
+    std::vector<Hit> hits;
+    std::vector<Vec3> stops;
+
+    bool missed(std::size_t i) const { return !hits.empty() && !hits[i].found(); }
+
+    Vec3 vector(Column column, std::size_t i) const {
+        if (column == Column::kNormal) return normals[i];
+        return column == Column::kPosition ? positions[i] : positions[i] - Vec3(normals[i] * samples[i].distance);
+    }
+
+    double number(Column column, std::size_t i) const {
+        switch (column) {
+            case Column::kHit:
+                return hits[i].found() ? 1 : 0;
+            case Column::kT:
+                return hits[i].t;
+            case Column::kEstimate:
+                return samples[i].estimate ? 1 : 0;
+            case Column::kLower:
+                return samples[i].lower;
+            case Column::kUpper:
+                return samples[i].upper;
+            default:
+                return samples[i].distance;
+        }
+    }
+};
+
+Answerer::Answerer(const Field& field, AnswerOptions options)
+    : field_(field), options_(std::move(options)), chosen_columns_(!options_.columns.empty()) {
+    if (!chosen_columns_) options_.columns = usual_columns(options_.kind, options_.format);
+    if (options_.kind == RecordKind::kPoint && (shows(Column::kHit) || shows(Column::kT)))
+        throw UsageError("--fields: 'hit' and 't' belong to rays");
+    if (options_.format == AnswerFormat::kArray && shows(Column::kName))
+        throw UsageError("--fields: a .npy array cannot hold names; write text or JSON");
+}
+
+bool Answerer::shows(Column column) const { return std::ranges::count(options_.columns, column) > 0; }
+
+std::size_t Answerer::row_width() const {
+    return options_.columns.size() + 2 * std::ranges::count_if(options_.columns, is_vector);
+}
+
+bool Answerer::rows_are_doubles() const { return shows(Column::kPosition) || shows(Column::kClosest); }
+
+void Answerer::fill(const Records& records, std::size_t first, std::size_t count, Table& table) const {
+    std::span<const Vec3> points = std::span(records.points).subspan(first, count);
+    if (options_.kind == RecordKind::kRay) {
+        std::vector<Ray> rays;
+        for (std::size_t i = first; i < first + count; ++i)
+            rays.push_back({records.points[i], glm::normalize(records.vectors[i]), options_.reach,
+                            records.radius(i, options_.radius)});
+        const std::span hits = std::span(table.hits).subspan(first, count);
+        field_.cast(rays, hits);
+        for (std::size_t i = 0; i < count; ++i)
+            table.stops[first + i] = rays[i].origin + (hits[i].found() ? hits[i].t : 0) * rays[i].direction;
+        points = std::span(table.stops).subspan(first, count);
+    }
+    if (shows(Column::kNormal) || shows(Column::kClosest)) {
+        const std::span normals = std::span(table.normals).subspan(first, count);
+        options_.normal_step > 0 ? difference_normals(field_, points, normals, options_.normal_step)
+                                 : field_.normals(points, normals);
+    }
+    field_.sample(points, std::span(table.samples).subspan(first, count));
+}
+
+Answerer::Table Answerer::fill_sorted(const Records& records) const {
+    // Along a Z-order curve through cubes of a usual chunk's size, each chunk is needed for one short stretch.
+    const Box domain = field_.domain();
+    const double side = 32 * field_.voxel_size();
+    const Vec3 corner = glm::floor(domain.min / (32 * side)) * (32 * side);
+    std::vector<std::pair<std::uint64_t, std::size_t>> order(records.size());
+    for (std::size_t i = 0; i < order.size(); ++i) {
+        const glm::uvec3 cube((domain.closest(records.points[i]) - corner) / side);
+        order[i] = {glm::bitfieldInterleave(cube.x, cube.y, cube.z), i};
+    }
+    std::ranges::sort(order);
+
+    const bool rays = options_.kind == RecordKind::kRay;
+    Table table(records.size(), rays);
+    parallel_runs(order.size(), kBatch, [&](std::size_t first, std::size_t end) {
+        const auto part = std::span(order).subspan(first, end - first);
+        Records near;
+        for (const auto& [key, i] : part) {
+            near.points.push_back(records.points[i]);
+            near.radii.push_back(records.radius(i, -1));
+            if (rays) near.vectors.push_back(records.vectors[i]);
+        }
+        Table found(part.size(), rays);
+        fill(near, 0, part.size(), found);
+        for (std::size_t from = 0; from < part.size(); ++from) {
+            const std::size_t to = part[from].second;
+            table.samples[to] = found.samples[from];
+            table.normals[to] = found.normals[from];
+            if (!rays) continue;
+            table.hits[to] = found.hits[from];
+            table.stops[to] = found.stops[from];
+        }
+    });
+    return table;
+}
+
+std::string Answerer::as_text(const Records& records, const Table& table) const {
+    const bool json = options_.format == AnswerFormat::kJson;
+    LineWriter line(json ? LineWriter::Style::kJson : LineWriter::Style::kWords, length_decimals(field_));
+    line.reserve(records.size() * 12 * row_width());
+    std::array<std::string_view, spellings(Column{}).size()> keys;
+    std::ranges::copy(spellings(Column{}), keys.begin());
+    for (std::size_t i = 0; i < records.size(); ++i) {
+        const bool missed = table.missed(i);
+        for (const Column column : options_.columns) {
+            const std::string_view key = keys[static_cast<std::size_t>(column)];
+            if (column == Column::kName) {
+                if (chosen_columns_ || !records.name(i).empty()) line.text(key, records.name(i));
+            } else if (column == Column::kHit) {
+                json ? line.flag(key, !missed) : line.word(key, missed ? "miss" : "hit");
+            } else if (missed) {
+                if (json) line.word(key, "null");
+            } else if (column == Column::kEstimate) {
+                line.flag(key, table.samples[i].estimate);
+            } else if (is_vector(column)) {
+                column == Column::kNormal ? line.unit(key, table.normals[i])
+                                          : line.vector(key, table.vector(column, i));
+            } else {
+                line.length(key, table.number(column, i));
+            }
+        }
+        if (missed && !json && !shows(Column::kHit)) line.word("", "miss");
+        line.end_line();
+    }
+    return line.take();
+}
+
+template <class Number>
+std::string Answerer::as_array(const Table& table) const {
+    const std::size_t width = row_width();
+    std::string bytes(table.samples.size() * width * sizeof(Number), '\0');
+    std::size_t offset = 0;
+    for (const Column column : options_.columns) {
+        const bool kept_on_miss = column == Column::kHit || column == Column::kT;
+        const std::size_t count = is_vector(column) ? 3 : 1;
+        for (std::size_t i = 0; i < table.samples.size(); ++i) {
+            glm::vec<3, Number> value(count == 3 ? table.vector(column, i) : Vec3(table.number(column, i)));
+            if (table.missed(i) && !kept_on_miss) value = glm::vec<3, Number>(std::nan(""));
+            char* const out = &bytes[(i * width + offset) * sizeof(Number)];
+            count == 3 ? std::memcpy(out, &value, sizeof value) : std::memcpy(out, &value, sizeof(Number));
+        }
+        offset += count;
+    }
+    return bytes;
+}
+
+Answers Answerer::answer(const Records& records) const {
+    const bool rays = options_.kind == RecordKind::kRay;
+    const bool sort = options_.sort && records.size() > kBatch;
+    Table table = sort ? fill_sorted(records) : Table(records.size(), rays);
+    for (std::size_t first = 0; !sort && first < records.size(); first += kBatch)
+        fill(records, first, std::min(kBatch, records.size() - first), table);
+    table.positions = rays ? table.stops : records.points;
+
+    Answers answers;
+    answers.rows = records.size();
+    for (std::size_t i = 0; i < records.size(); ++i)
+        answers.estimates += table.samples[i].estimate && !table.missed(i) ? 1 : 0;
+    answers.bytes = options_.format != AnswerFormat::kArray ? as_text(records, table)
+                    : rows_are_doubles()                    ? as_array<double>(table)
+                                                            : as_array<float>(table);
+    return answers;
+}
+
+}  // namespace kiln
