@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 #include <spdlog/stopwatch.h>
 
+#include "cli/bounds_option.h"
 #include "cli/level_options.h"
 #include "cli/named_option.h"
 #include "cli/progress_bar.h"
@@ -18,13 +19,6 @@ constexpr const char* kExamples = R"(  sdf-bake level.glb -o level --voxel-size 
   sdf-bake statue.obj -o statue.vdb --resolution 512
   sdf-bake level.glb -o level --collision-only --dry-run
   sdf-bake prop.fbx -o prop.vf --resolution 64 --engine unity)";
-
-Box bounds_from(const std::vector<double>& numbers) {
-    const Box box{{numbers[0], numbers[1], numbers[2]}, {numbers[3], numbers[4], numbers[5]}};
-    if (!glm::all(glm::lessThanEqual(box.min, box.max)) || !std::isfinite(max_component(box.size())))
-        throw UsageError("--bounds needs the least corner and then the greatest: X0,Y0,Z0,X1,Y1,Z1");
-    return box;
-}
 
 Shard shard_from(const std::string& text) {
     Shard shard{-1, 0};
@@ -48,13 +42,7 @@ void add_grid_options(CLI::App& app, BakeOptions& options) {
     whole_number("--resolution", options.resolution, 1, kMaxDimension, "Voxels along the geometry's longest side")
         ->excludes(size);
     whole_number("--padding", options.padding, 0, kMaxDimension, "Voxels around the geometry (default: 4)");
-    app.add_option_function<std::vector<double>>(
-           "--bounds", [&](const auto& numbers) { options.bounds = bounds_from(numbers); },
-           "Bake this box; geometry outside it still counts")
-        ->delimiter(',')
-        ->expected(6)
-        ->allow_extra_args(false)
-        ->option_text("X0,Y0,Z0,X1,Y1,Z1");
+    add_bounds_option(app, options.bounds, "Bake this box; geometry outside it still counts");
     whole_number("--chunk-size", options.chunk_size, 1, kMaxDimension,
                  "Voxels along a chunk's side, a multiple of 8 (default: 64)");
     whole_number("--band", options.band, 0, kMaxBand,
