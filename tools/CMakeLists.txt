@@ -11,6 +11,7 @@ kiln_tool(bake sdfkiln::pipeline)
 kiln_tool(query sdfkiln::query_commands)
 
 # Inspect
+kiln_tool(inspect sdfkiln::inspect)
 
 # Draw
 kiln_tool(raymarch sdfkiln::render)

@@ -19,7 +19,7 @@ using Transform = glm::dmat4;
 inline const glm::dmat3 kZUpToYUp(1, 0, 0, 0, 0, -1, 0, 1, 0);
 
 /// The most triangles, and the most vertices, that a level may have once placed.
-inline constexpr std::size_t kMaxLevelSize = 500'000'000;
+inline constexpr std::size_t kMaxLevelSize = 250'000'000;
 
 inline Vec3 transformed(const Transform& transform, const Vec3& point) { return transform * glm::dvec4(point, 1); }
 

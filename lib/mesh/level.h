@@ -22,6 +22,8 @@ struct LevelOptions {
     std::optional<double> scale;    ///< World units per file unit, in place of the file's own.
     std::optional<UpAxis> up;       ///< The file's up axis, in place of the file's own.
     bool flip = false;              ///< Turns every face over.
+
+    bool operator==(const LevelOptions&) const = default;
 };
 
 /// A chosen node, with or without faces.
