@@ -4,6 +4,11 @@ kiln_library(bake mesh_sampler.cpp mesh_source.cpp prepared_mesh.cpp
     surface/burial.cpp surface/cells.cpp surface/face_cutter.cpp surface/pieces.cpp surface/polygon.cpp
     surface/thin_walls.cpp)
 target_link_libraries(kiln_bake PUBLIC sdfkiln::topology)
+# The kernels' loops are long chains of dependent operations; interleaving two triangles hides their latency.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    set_source_files_properties(distance/kernel.cpp sign/thicken.cpp PROPERTIES COMPILE_OPTIONS
+                                "-fschedule-insns;-fsched-pressure")
+endif()
 
 include(CheckLanguage)
 if(SDFKILN_CUDA)
@@ -20,7 +25,7 @@ if(SDFKILN_CUDA AND CMAKE_CUDA_COMPILER)
     target_include_directories(kiln_cuda_kernel PRIVATE ..)
     target_link_libraries(kiln_cuda_kernel PUBLIC CUDA::cudart_static)
     # Without implicit fused multiply-adds the GPU rounds exactly as the CPU does.
-    target_compile_options(kiln_cuda_kernel PRIVATE --fmad=false)
+    target_compile_options(kiln_cuda_kernel PRIVATE --fmad=false --expt-relaxed-constexpr)
     kiln_module(cuda cuda/cuda_engine.cpp)
     target_link_libraries(kiln_cuda PRIVATE kiln_cuda_kernel)
     target_compile_definitions(kiln_bake PRIVATE SDFKILN_CUDA)

@@ -119,13 +119,6 @@ Bvh::Bvh(std::size_t count, const std::function<Box(std::size_t)>& item_box) {
 Bvh::Bvh(const Mesh& mesh)
     : Bvh(mesh.faces.size(), [&](std::size_t i) { return box_of(mesh.corners(mesh.faces[i])); }) {}
 
-Bvh::Bounds Bvh::local(const Box& box) const {
-    constexpr double kRounding = 1.0 / (1 << 23);
-    const Vec3 min = box.min - origin_;
-    const Vec3 max = box.max - origin_;
-    return {Vec3f(min - absolute(min) * kRounding), Vec3f(max + absolute(max) * kRounding)};
-}
-
 void Bvh::for_each_leaf(const std::function<void(std::uint32_t)>& visit) const {
     parallel_each(node_count(), kGrain / 4, [&](std::size_t index) {
         if (is_leaf(index)) visit(index);

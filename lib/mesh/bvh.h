@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <vector>
 
@@ -18,9 +21,22 @@ public:
         Vec3f max;
 
         bool overlaps(const Bounds& other) const {
-            // One branch instead of six that cannot be predicted.
-            const Vec3f gap = greater(min - other.max, other.min - max);
-            return std::max(gap.x, std::max(gap.y, gap.z)) <= 0;
+            // Two vector comparisons and one branch, instead of six branches that cannot be predicted.
+            using Four = float __attribute__((vector_size(16)));
+            const auto four_from = [](const Bounds& box, int first) {
+                Four values;
+                std::memcpy(&values, reinterpret_cast<const std::byte*>(&box) + first * sizeof(float), sizeof(values));
+                return values;
+            };
+            // The fourth lane means nothing, and is dropped below.
+            const auto low = [&](const Bounds& box) { return four_from(box, 0); };
+            const auto high = [&](const Bounds& box) {
+                const Four last = four_from(box, 2);
+                return __builtin_shufflevector(last, last, 1, 2, 3, 3);
+            };
+            const auto apart =
+                std::bit_cast<std::array<std::uint64_t, 2>>((low(*this) > high(other)) | (low(other) > high(*this)));
+            return (apart[0] | static_cast<std::uint32_t>(apart[1])) == 0;
         }
     };
 
@@ -46,7 +62,12 @@ public:
     std::uint32_t item(std::uint32_t slot) const { return items_[slot]; }
     const Bounds& slot_bounds(std::uint32_t slot) const { return slot_bounds_[slot]; }
 
-    Bounds local(const Box& box) const;
+    Bounds local(const Box& box) const {
+        constexpr double kRounding = 1.0 / (1 << 23);
+        const Vec3 min = box.min - origin_;
+        const Vec3 max = box.max - origin_;
+        return {Vec3f(min - absolute(min) * kRounding), Vec3f(max + absolute(max) * kRounding)};
+    }
     Box world(const Bounds& bounds) const { return {origin_ + Vec3(bounds.min), origin_ + Vec3(bounds.max)}; }
 
     /// Visits nodes depth first, and the children of those for which `enter(index)` is true.

@@ -153,7 +153,7 @@ private:
         if (keeps && (count > kUncullable || job_.limit > 0)) {
             const float4 measured = measure(index, sieve.centre);
             const Point<float> way{measured.x, measured.y, measured.z};
-            keeps = sieve.test.keeps(FloatTag(), way, measured.w) &&
+            keeps = sieve.test.keeps(FloatTag(), way, measured.w, job_.triangles[index].diameter()) &&
                     (job_.limit == 0 || within_limit(sieve.test.half, way, measured.w, job_.limit));
         }
         return __ballot_sync(kAllLanes, keeps);

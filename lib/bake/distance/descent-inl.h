@@ -126,7 +126,9 @@ private:
         auto& [lane, centre, half, winner, least] = rivalry;
         Scratch::Measured* HWY_RESTRICT measured = with_room(scratch_.measured, list.size());
         const FramedTriangle* triangles = job_.triangles;
-        for (std::size_t i = 0; i < list.size(); ++i) {
+        const std::size_t count = list.size();
+#pragma GCC unroll 2
+        for (std::size_t i = 0; i < count; ++i) {
             const FramedTriangle& triangle = triangles[list[i]];
             const Separation<Children> apart = separation(d, triangle, centre);
             const Children squared = apart.squared_length();
@@ -144,7 +146,8 @@ private:
         for (std::size_t i = 0; i < list.size(); ++i) {
             const Point<Children> way = load(d, measured[i].way, lane);
             const Children squared = Load(d, measured[i].squared + lane);
-            auto keeps = Blocks::kOnlyNearest ? test.keeps(d, way, squared) : FirstN(d, 8);
+            auto keeps =
+                Blocks::kOnlyNearest ? test.keeps(d, way, squared, triangles[list[i]].diameter()) : FirstN(d, 8);
             if (limited) keeps = And(keeps, within_limit(half, way, squared, limit));
             keepers[i] = (Lanes(d) == 8 || lane == 0 ? 0 : keepers[i]) | bits_of(d, keeps) << lane;
         }

@@ -30,6 +30,7 @@ DistanceField::DistanceField(const Mesh& mesh, Bvh tree, const Index3& base,
       base_(base),
       count_(mesh.faces.size()),
       places_(count_),
+      prints_(count_),
       triangles_(std::make_unique_for_overwrite<FramedTriangle[]>(count_)) {
     std::vector<std::uint32_t> veiled_slots;
     for (std::uint32_t slot = 0; slot < count_; ++slot) {
@@ -42,9 +43,10 @@ DistanceField::DistanceField(const Mesh& mesh, Bvh tree, const Index3& base,
     for (std::size_t i = 0; i < veiled_slots.size(); ++i) places_[veiled_slots[i]] = first_veiled_ + i;
     extents_ = tree_.summarize(
         [&](std::uint32_t slot) {
-            const FramedTriangle& framed = triangles_[places_[slot]] =
-                frame_triangle(mesh.corners(mesh.faces[tree_.item(slot)]), base);
-            return framed.left.base + framed.right.base;
+            const Corners corners = mesh.corners(mesh.faces[tree_.item(slot)]);
+            prints_[slot] = hash_value(corners) * (places_[slot] < first_veiled_ ? 1 : 3);
+            const FramedTriangle& framed = triangles_[places_[slot]] = frame_triangle(corners, base);
+            return framed.diameter();
         },
         [](float a, float b) { return std::max(a, b); });
 }
@@ -71,11 +73,14 @@ void DistanceField::for_each_rival(const DistanceRequest& request, const Visit& 
     }
     const auto test =
         Cull<float>::make(FloatTag(), point_of(0.5 * region.size()), point_of(winner), least, extents_[0]);
+    // The centre in the tree's terms, as a tiny box, so that rounding can only shorten a way.
+    const Bvh::Bounds middle = tree_.local({centre, centre});
+    const bool banded = request.band > 0;
     const auto may_win = [&](const Bvh::Bounds& bounds) {
-        if (request.band > 0) return bounds.overlaps(reach);
+        if (banded) return bounds.overlaps(reach);
         // A box is convex too, and no nearer than what it holds.
-        const Vec3f way = centre - tree_.world(bounds).closest(centre);
-        return test.keeps(FloatTag(), point_of(way), glm::dot(way, way));
+        const Vec3f way = greater(middle.min - bounds.max, Vec3f(0)) - greater(bounds.min - middle.max, Vec3f(0));
+        return test.keeps(FloatTag(), point_of(way), glm::dot(way, way), glm::distance(bounds.min, bounds.max));
     };
     bool wanted = true;
     tree_.walk([&](std::uint32_t index) {
@@ -163,11 +168,7 @@ std::uint64_t DistanceField::fingerprint(const DistanceRequest& request) const {
         hash_value(std::array{request.box.begin, request.box.end, Index3(request.stride, request.band, 0)});
     for_each_rival(request, [&](std::uint32_t leaf, const auto& may_win) {
         for (std::uint32_t slot = tree_.node(leaf).first; slot < tree_.end_slot(leaf); ++slot) {
-            if (!may_win(tree_.slot_bounds(slot))) continue;
-            FramedTriangle triangle = triangles_[places_[slot]];
-            const Vec3f shift(base_ - request.box.begin * std::int64_t{request.stride});
-            triangle.anchor_x += shift.x, triangle.anchor_y += shift.y, triangle.anchor_z += shift.z;
-            sum += hash_value(triangle, places_[slot] < first_veiled_ ? 0 : 1);
+            sum += may_win(tree_.slot_bounds(slot)) ? prints_[slot] : 0;
         }
         return true;
     });
@@ -186,7 +187,7 @@ std::pair<double, double> DistanceField::load_within(const Box& region) const {
             const Vec3f share = (lesser(bounds.max, query.max) - greater(bounds.min, query.min) + 1.0F) /
                                 (bounds.max - bounds.min + 1.0F);
             const FramedTriangle& t = triangles_[places_[slot]];
-            load.first += share.x * share.y * share.z * 0.5F * t.height * (t.left.base + t.right.base);
+            load.first += share.x * share.y * share.z * 0.5F * t.height * t.diameter();
             load.second += share.x * share.y * share.z;
         }
         return true;

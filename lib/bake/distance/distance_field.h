@@ -63,6 +63,7 @@ private:
     std::size_t count_;
     std::uint32_t first_veiled_ = 0;
     std::vector<std::uint32_t> places_;  ///< For each slot of the tree, its triangle.
+    std::vector<std::uint64_t> prints_;  ///< For each slot, a hash of its corners.
     std::unique_ptr<FramedTriangle[]> triangles_;
     std::vector<float> extents_;  ///< For each node, the size of the largest triangle below it.
 };

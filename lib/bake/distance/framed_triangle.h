@@ -20,6 +20,8 @@ struct alignas(16) FramedTriangle {
     float height;
     Axis u, v, w;
     Half left, right;
+
+    constexpr float diameter() const { return left.base + right.base; }
 };
 
 }  // namespace kiln

@@ -23,13 +23,18 @@ struct Separation {
 };
 
 template <class D, class V>
+KILN_LANES Point<V> from_anchor(D d, const FramedTriangle& t, const Point<V>& sample) {
+    return {sample.x - Set(d, t.anchor_x), sample.y - Set(d, t.anchor_y), sample.z - Set(d, t.anchor_z)};
+}
+
+template <class D, class V>
 KILN_LANES V coordinate(D d, const FramedTriangle::Axis& axis, const Point<V>& p) {
     return fused(Set(d, axis.z), p.z, fused(Set(d, axis.y), p.y, fused(Set(d, axis.x), p.x, Set(d, axis.offset))));
 }
 
 template <class D, class V>
 KILN_LANES Separation<V> separation(D d, const FramedTriangle& t, const Point<V>& sample) {
-    const Point<V> p{sample.x - Set(d, t.anchor_x), sample.y - Set(d, t.anchor_y), sample.z - Set(d, t.anchor_z)};
+    const Point<V> p = from_anchor(d, t, sample);
     const V zero = Zero(d);
     const V u = coordinate(d, t.u, p);
     const V v = coordinate(d, t.v, p);
@@ -76,10 +81,12 @@ KILN_LANES V reach_along(const Point<V>& way, const Point<V>& half) {
 ///
 /// With r the way from a convex shape to the centre, the squared distance a step s away is at least |r|² + 2 r.s.
 /// The winner's is at most |r*|² + 2 r*.s + |s|². A shape for which the first always exceeds the second is dropped.
+/// A shape of diameter D under |s| also gains (|s| - D)², for it cannot follow the step all the way.
 template <class V>
 struct Cull {
     Point<V> half;    ///< The block's samples lie this far from its centre.
     Point<V> winner;  ///< r*
+    V radius;
     V bound;
 
     /// `extent` is the size of the largest triangle. The margin covers the rounding of every distance compared, so
@@ -88,13 +95,15 @@ struct Cull {
     static KILN_LANES Cull make(D d, const Point<V>& half, const Point<V>& winner, V squared_distance, float extent) {
         const V spread = fused(half.x, half.x, fused(half.y, half.y, half.z * half.z));
         const V range = Sqrt(squared_distance) + half.x + half.y + half.z + Set(d, 1.0F);
-        return {half, winner, fused(range * Set(d, 4e-6F), range + Set(d, extent), squared_distance + spread)};
+        return {half, winner, Sqrt(spread),
+                fused(range * Set(d, 4e-6F), range + Set(d, extent), squared_distance + spread)};
     }
 
     template <class D>
-    KILN_LANES auto keeps(D d, const Point<V>& way, V squared_distance) const {
+    KILN_LANES auto keeps(D d, const Point<V>& way, V squared_distance, float diameter) const {
+        const V gain = Max(radius - Set(d, diameter), Zero(d));
         const V lead = reach_along(Point<V>{way.x - winner.x, way.y - winner.y, way.z - winner.z}, half);
-        return fused(lead, Set(d, -2.0F), squared_distance) <= bound;
+        return fused(lead, Set(d, -2.0F), fused(gain, gain, squared_distance)) <= bound;
     }
 };
 

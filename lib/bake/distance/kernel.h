@@ -10,7 +10,7 @@ namespace kiln {
 class SimdEngine : public DistanceEngine {
 public:
     /// Culling keeps 128 bytes for each candidate; with more than this they would leave the cache.
-    Appetite appetite() const override { return {24000, 1 << 20}; }
+    Appetite appetite() const override { return {6000, 1 << 20}; }
     void dense(const DistanceJob& job, float* out) const override;
     void bricks(const DistanceJob& job, const Index3& first_brick, BrickSet& out) const override;
 };

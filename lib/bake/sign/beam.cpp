@@ -44,8 +44,8 @@ void Beam::rasterize(const Corners& triangle, std::uint8_t layers, const Box& be
         if (low > high) continue;
         const auto [first_y, last_y] = lines_within(low, high, beam.min.y, beam.max.y);
         for (std::int64_t y = first_y; y <= last_y; ++y)
-            if (const auto crossing = cross_along_x(triangle, y, z))
-                steps.push_back({static_cast<std::int32_t>(round_down(crossing->x) + 1 - corner.x),
+            if (const auto crossing = cross_along<0>(triangle, Vec3(0, y, z)))
+                steps.push_back({static_cast<std::int32_t>(round_down(crossing->at) + 1 - corner.x),
                                  static_cast<std::uint16_t>(y - corner.y + kTileSide * (z - corner.z)),
                                  static_cast<std::int8_t>(crossing->step), layers});
     }

@@ -10,16 +10,20 @@
 
 namespace kiln {
 
-/// Where a line along x passes through a triangle.
+/// Where a line along an axis passes through a triangle.
 struct Crossing {
-    double x;
-    int step;  ///< +1 where going towards +x enters through the front, else -1.
+    double at;
+    int step;  ///< +1 where going up the axis enters through the front, else -1.
 };
 
-/// The crossing of the line through (y, z), nudged. A line through a shared edge crosses exactly one of its faces.
-inline std::optional<Crossing> cross_along_x(const Corners& t, double y, double z) {
+/// The crossing of the line through `point`, nudged. A line through a shared edge crosses exactly one of its faces.
+template <int kAxis>
+std::optional<Crossing> cross_along(const Corners& t, const Vec3& point) {
+    // Named as if the axis were x.
+    constexpr int kY = (kAxis + 1) % 3;
+    constexpr int kZ = (kAxis + 2) % 3;
     const auto relative = [&](const Vec3& corner) {
-        return std::pair(corner.y - y - kNudge.y, corner.z - z - kNudge.z);
+        return std::pair(corner[kY] - point[kY] - kNudge[kY], corner[kZ] - point[kZ] - kNudge[kZ]);
     };
     const auto [ay, az] = relative(t[0]);
     const auto [by, bz] = relative(t[1]);
@@ -33,7 +37,9 @@ inline std::optional<Crossing> cross_along_x(const Corners& t, double y, double 
     };
     const bool left = is_left(a, cy - by, cz - bz);
     if (left != is_left(b, ay - cy, az - cz) || left != is_left(c, by - ay, bz - az) || a + b + c == 0) return {};
-    return Crossing{t[0].x + (b * (t[1].x - t[0].x) + c * (t[2].x - t[0].x)) / (a + b + c) - kNudge.x, left ? -1 : 1};
+    const double first = t[0][kAxis];
+    return Crossing{first + (b * (t[1][kAxis] - first) + c * (t[2][kAxis] - first)) / (a + b + c) - kNudge[kAxis],
+                    left ? -1 : 1};
 }
 
 /// A mesh, in voxels, with every part closed by added triangles. Counting crossings then gives each part's winding
@@ -66,18 +72,21 @@ struct Shell {
                               std::bit_or());
     }
 
-    /// Calls `visit(part, step)` along a ray from `point` to the nearer x face of `within`. The steps of a part that
+    /// Calls `visit(part, step)` along a ray from `point` to the nearest face of `within`. The steps of a part that
     /// lies in `within` add up to how often it encloses the point. Skips nodes for which `enters(node)` is false,
     /// and parts for which `counts(part)` is.
     template <class Enters, class Counts, class Visit>
     void cast(const Vec3& point, const Box& within, Enters&& enters, Counts&& counts, Visit&& visit) const {
-        const bool backwards = point.x - within.min.x < within.max.x - point.x;
+        const Vec3 room = lesser(point - within.min, within.max - point);
+        const int axis = room.x <= room.y && room.x <= room.z ? 0 : room.y <= room.z ? 1 : 2;
+        const bool backwards = point[axis] < within.centre()[axis];
         Box ray{point, point};
-        ray.add(Vec3(backwards ? within.min.x : within.max.x, point.y, point.z));
+        (backwards ? ray.min : ray.max)[axis] += (backwards ? -1 : 1) * std::max(room[axis], 0.0);
+        const auto cross = axis == 0 ? cross_along<0> : axis == 1 ? cross_along<1> : cross_along<2>;
         tree.overlapping(ray.grown(1e-5), enters, [&](std::uint32_t face) {
             if (!counts(part_of[face])) return;
-            const auto crossing = cross_along_x(corners(face), point.y, point.z);
-            if (crossing && (crossing->x < point.x) == backwards)
+            const auto crossing = cross(corners(face), point);
+            if (crossing && (crossing->at < point[axis]) == backwards)
                 visit(part_of[face], backwards ? crossing->step : -crossing->step);
         });
     }

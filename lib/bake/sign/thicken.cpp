@@ -28,6 +28,18 @@ constexpr float kRounding = 2e-4F;
 /// and leaves the air around an outer corner alone.
 template <Backing kBacking>
 struct Behind {
+    /// A cheap bound on `marks`. Most sheets of a level have solid behind them already.
+    static HWY_INLINE auto may_mark(const DistanceJob& job, List list, const Point<V>& sample) {
+        const Wide d;
+        auto behind = FirstN(d, 0);
+        for (const std::uint32_t candidate : list) {
+            const V height =
+                coordinate(d, job.triangles[candidate].w, from_anchor(d, job.triangles[candidate], sample));
+            behind = Or(behind, And(height<Set(d, -kRounding), height> Set(d, -job.limit)));
+        }
+        return behind;
+    }
+
     static HWY_INLINE auto marks(const DistanceJob& job, List list, const Point<V>& sample) {
         const Wide d;
         const V zero = Zero(d);
@@ -76,6 +88,10 @@ struct Behind {
 };
 
 struct WithinLimit {
+    static HWY_INLINE auto may_mark(const DistanceJob& /*job*/, List /*list*/, const Point<V>& /*sample*/) {
+        return FirstN(Wide(), 16);
+    }
+
     static HWY_INLINE auto marks(const DistanceJob& job, List list, const Point<V>& sample) {
         const Wide d;
         V least = Set(d, kFar);
@@ -100,14 +116,15 @@ struct Marker {
         const Vec3f first = job.first + Vec3f(block.first);
         for (int z = 0; z < 4; ++z) {
             std::uint64_t layer = 0;
+            std::uint64_t* rows = &inside.rows[block.first.y + kTileSide * (block.first.z + z)];
+            for (int y = 0; y < 4; ++y) layer |= (rows[y] >> block.first.x & 15) << 4 * y;
             for (std::size_t i = 0; i < 16; i += Lanes(d)) {
                 const Point<V> sample{Load(d, kX + i) + Set(d, first.x), Load(d, kY + i) + Set(d, first.y),
                                       Set(d, first.z + z)};
-                layer |= bits_of(d, Rule::marks(job, list, sample)) << i;
+                if ((bits_of(d, Rule::may_mark(job, list, sample)) << i & ~layer) != 0)
+                    layer |= bits_of(d, Rule::marks(job, list, sample)) << i;
             }
-            for (int y = 0; y < 4; ++y)
-                inside.rows[block.first.y + y + kTileSide * (block.first.z + z)] |= (layer >> 4 * y & 15)
-                                                                                    << block.first.x;
+            for (int y = 0; y < 4; ++y) rows[y] |= (layer >> 4 * y & 15) << block.first.x;
         }
         return false;
     }

@@ -14,7 +14,7 @@ inline constexpr int kTileRows = kTileSide * kTileSide;
 
 /// A sample's sign is that of a point this far beside it. Levels are full of faces that pass exactly through samples,
 /// and two ways of computing on which side they lie would not agree.
-inline const Vec3 kNudge{1.3247179572e-6, 2.2360679775e-6, 3.1415926536e-6};
+inline constexpr Vec3 kNudge{1.3247179572e-6, 2.2360679775e-6, 3.1415926536e-6};
 
 /// One bit for each sample of a tile: bit x of row `y + 64 * z`.
 struct TileBits {

@@ -80,7 +80,9 @@ private:
                 if (!cutter) cutter.emplace(cutter_for(face));
                 const bool neighbours =
                     shell_.part_of[other] == part && share_a_vertex(shell_.mesh.faces[face], shell_.mesh.faces[other]);
-                if (cutter->meet(shell_.corners(other)) && (!neighbours || cutter->is_cut())) touched_[face] = 1;
+                if (cutter->meet(shell_.corners(other), roles_[shell_.part_of[other]].summed) &&
+                    (!neighbours || cutter->is_cut()))
+                    touched_[face] = 1;
                 if (cutter->is_crowded()) break;
             }
             if (touched_[face] != 0) surface.covers[face] = cutter->cut(baked_, pieces);

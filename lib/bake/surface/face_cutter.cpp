@@ -10,7 +10,7 @@ namespace {
 // All in voxels.
 constexpr double kHairline = kGap / 2;  // A cut that is shorter, or this near a piece's side, is not made.
 constexpr double kTouch = 3 * kGap;
-constexpr double kUndecidedSide = 0.5;  // A piece this small is cut no further.
+constexpr double kUndecidedSide = 0.75;  // A piece this small is cut no further.
 // The boundary of summed parts need not follow any face, so it is searched for: pieces up to the first size are
 // judged by their corners, and halved down to the second where those disagree.
 constexpr double kLargestProbed = 48;
@@ -18,8 +18,8 @@ constexpr double kSmallestProbed = 1.5;
 // With more cuts than this, halving the piece first keeps the pieces compact and the work near linear.
 constexpr std::size_t kFewCuts = 10;
 // Nor is a face of about a voxel that this many others pass through, as in a heap of small parts.
-constexpr std::size_t kCrowd = 6;
-constexpr double kLargestCrowded = 2;
+constexpr std::size_t kCrowd = 2;
+constexpr double kLargestCrowded = 1.25;
 
 }  // namespace
 
@@ -30,13 +30,14 @@ FaceCutter::FaceCutter(const Shell& shell, const Interior& interior, std::uint32
       plane_{corners_[0], normal_of(corners_)},
       solid_behind_(solid_behind) {}
 
-bool FaceCutter::meet(const Corners& other) {
+bool FaceCutter::meet(const Corners& other, bool summed) {
     const auto apart = [](std::pair<double, double> heights) {
         return heights.first > kTouch || heights.second < -kTouch;
     };
     if (apart(heights_of(other, plane_))) return false;
     const Vec3 normal = normal_of(other);
     if (apart(heights_of(corners_, {other[0], normal}))) return false;
+    meets_summed_ = meets_summed_ || summed;
     abuts_ = abuts_ || glm::dot(normal, plane_.normal) < -0.9;
 
     Vec3 ends[2];
@@ -75,7 +76,10 @@ bool FaceCutter::is_crowded() const {
     return cuts_.size() > kCrowd && max_component(box_of(corners_).size()) < kLargestCrowded;
 }
 
-Cover FaceCutter::cut(const Box& baked, std::vector<Piece>& pieces) const {
+Cover FaceCutter::cut(const Box& baked, std::vector<Piece>& pieces) {
+    // Away from their faces the summed parts' winding number changes slowly, so one probe does for all the pieces.
+    if (cuts_.size() > 1 && !meets_summed_ && max_component(box_of(corners_).size()) < kLargestProbed)
+        clear_of_summed_ = !interior_.in_summed_parts(centroid_of(corners_) + kGap * plane_.normal);
     if (is_crowded()) return probe_depth(polygon_of(corners_));
     if (!needs_cutting(corners_)) return cut_piece(polygon_of(corners_), cuts_, pieces);
     const auto in_cells = [&](const auto& self, const Polygon& polygon, const Cuts& cuts) -> void {
@@ -124,7 +128,8 @@ Cover FaceCutter::cut_in_two(const Polygon& polygon, const Plane& plane, const C
 Cover FaceCutter::probe_depth(const Polygon& polygon) const {
     const Vec3 middle = middle_of(polygon);
     const auto inside = [&](const Vec3& point, double height) {
-        return interior_.contains(point + height * plane_.normal);
+        const Vec3 probe = point + height * plane_.normal;
+        return clear_of_summed_ ? interior_.solid_part_at(probe) != Interior::Within::kNone : interior_.contains(probe);
     };
     const bool deep = inside(middle, kUndecidedSide) && inside(middle, kGap) && inside(middle, -kUndecidedSide) &&
                       std::ranges::all_of(polygon, [&](const Vec3& corner) { return inside(corner, kGap); });
@@ -136,7 +141,7 @@ Cover FaceCutter::probe_piece(const Polygon& polygon, std::vector<Piece>& pieces
     const Vec3 step = kGap * plane_.normal;
     const Interior::Within front = interior_.solid_part_at(middle + step);
     if (front == Interior::Within::kNone) {
-        if (!interior_.in_summed_parts(middle + step)) return Cover::kExposed;
+        if (clear_of_summed_ || !interior_.in_summed_parts(middle + step)) return Cover::kExposed;
         const Box box = box_of(polygon);
         const double side = max_component(box.size());
         const auto inside = [&](const Vec3& corner) {

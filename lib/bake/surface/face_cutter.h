@@ -13,15 +13,16 @@ class FaceCutter {
 public:
     FaceCutter(const Shell& shell, const Interior& interior, std::uint32_t face, bool solid_behind);
 
-    /// Takes note of another face. Returns whether it comes close enough to change what covers this one.
-    bool meet(const Corners& other);
+    /// Takes note of another face, of a summed part or not. Returns whether it comes close enough to change what covers
+    /// this one.
+    bool meet(const Corners& other, bool summed);
 
     bool is_cut() const { return !cuts_.empty(); }
     /// Whether meeting more faces would change nothing.
     bool is_crowded() const;
 
     /// The cover of the whole face, or `kInPieces` after appending them.
-    Cover cut(const Box& baked, std::vector<Piece>& pieces) const;
+    Cover cut(const Box& baked, std::vector<Piece>& pieces);
 
 private:
     struct Cut {
@@ -45,6 +46,8 @@ private:
     Plane plane_;
     bool solid_behind_;
     bool abuts_ = false;
+    bool meets_summed_ = false;
+    bool clear_of_summed_ = false;  ///< All of the front is known to be outside the summed parts.
     Cuts cuts_;
 };
 
