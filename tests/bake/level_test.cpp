@@ -181,9 +181,10 @@ TEST_CASE("depth in tiles and overlapping solids is to the exposed surface") {
 
 TEST_CASE("depth in overlapping spheres is to their union, also where they are one part") {
     const unsigned seed = EACH_POSE;
-    CAPTURE(seed);
+    const int cuts = GENERATE(12, 30);
+    CAPTURE(seed, cuts);
     const Vec3 apart(5, 0, 0);
-    Soup soup = sphere(-apart, 10, 12) + sphere(apart, 10, 12);
+    Soup soup = sphere(-apart, 10, cuts) + sphere(apart, 10, cuts);
     if (GENERATE(false, true)) {
         // Swapping a triangle of each for a prism between them welds the two.
         const Corners a = soup.front();
@@ -195,7 +196,15 @@ TEST_CASE("depth in overlapping spheres is to their union, also where they are o
             soup = soup + Soup{{a[i], a[j], b[(3 - j) % 3]}, {a[i], b[(3 - j) % 3], b[(3 - i) % 3]}};
         }
     }
-    CHECK(Baked(soup, seed).at(Vec3(0, 2, 2)) == Approx(std::sqrt(8.0) - std::sqrt(75.0)).margin(0.3));
+    const auto exact = [](const Vec3& p) {
+        const double along = std::abs(p.x);
+        const double across = std::hypot(p.y, p.z);
+        const double from_centre = std::hypot(along - 5, across);
+        const bool sees_rim = 5 + 10 * (along - 5) / from_centre < 0 && from_centre < 10;
+        return sees_rim ? -std::hypot(along, std::sqrt(75.0) - across) : from_centre - 10;
+    };
+    // The prism is too far from this box to matter.
+    CHECK(Baked(soup, seed).misses(exact, 0.1, 0.8, {Vec3(-20, 1, 1), Vec3(20)}) == 0);
 }
 
 TEST_CASE("a gap of more than a hundredth of a voxel stays open") {

@@ -19,7 +19,7 @@ constexpr double kSmallestProbed = 1.5;
 constexpr std::size_t kFewCuts = 10;
 // Nor is a face of about a voxel that this many others pass through, as in a heap of small parts.
 constexpr std::size_t kCrowd = 2;
-constexpr double kLargestCrowded = 1.25;
+constexpr double kLargestCrowded = 1;
 
 }  // namespace
 
