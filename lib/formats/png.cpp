@@ -102,9 +102,11 @@ Buffer filtered_rows(const Image<Value>& image, int first, int last) {
     return rows;
 }
 
-Strip deflated(Buffer plain, bool ends_stream) {
+Strip deflated(Buffer plain, bool thorough, bool ends_stream) {
     z_stream stream{};
-    if (deflateInit2(&stream, 1, Z_DEFLATED, -MAX_WBITS, 8, Z_RLE) != Z_OK) throw std::bad_alloc();
+    if (deflateInit2(&stream, thorough ? 6 : 1, Z_DEFLATED, -MAX_WBITS, 8, thorough ? Z_DEFAULT_STRATEGY : Z_RLE) !=
+        Z_OK)
+        throw std::bad_alloc();
     constexpr std::size_t kFlushBytes = 16;
     Strip strip{Buffer(deflateBound(&stream, plain.size()) + kFlushBytes), adler32(1, plain.data(), plain.size()),
                 plain.size()};
@@ -121,10 +123,12 @@ Strip deflated(Buffer plain, bool ends_stream) {
 template <class Value>
 std::vector<Strip> deflated_strips(const Image<Value>& image) {
     const int rows = static_cast<int>(1 + kStripBytes / (sizeof(Value) * image.width * image.channels));
+    // A small picture takes no time either way, and is more likely to be kept.
+    const bool thorough = std::int64_t{image.width} * image.height <= 500'000;
     std::vector<Strip> strips((image.height + rows - 1) / rows);
     tbb::parallel_for(0, static_cast<int>(strips.size()), [&](int index) {
         const int last = std::min(image.height, (index + 1) * rows);
-        strips[index] = deflated(filtered_rows(image, index * rows, last), last == image.height);
+        strips[index] = deflated(filtered_rows(image, index * rows, last), thorough, last == image.height);
     });
     uLong checksum = 1;
     for (const Strip& strip : strips)

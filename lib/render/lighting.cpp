@@ -43,8 +43,7 @@ Light sun_towards(const Vec3& direction) { return {true, direction, Color(1.32F,
 Lighting::Lighting(const World& world, const Stage& stage)
     : world_(world),
       lights_(stage.lights.value_or(std::vector{sun_towards(relative_to(world.camera(), -0.78, 0.85, 0.12))})),
-      // A camera among the walls may see no sun at all.
-      sky_(stage.sky * (!stage.lights && world.bounds().contains(world.camera().eye()) ? 1.7F : 1.0F)),
+      sky_(stage.sky),
       fill_direction_(relative_to(world.camera(), 0.7, 0.25, 0.65)) {}
 
 Color Lighting::ambient(const Vec3f& direction) const {
@@ -69,7 +68,7 @@ Color Lighting::shade(const Surface& surface, const Vec3f& along, std::span<cons
                       const Color& bounced) const {
     const Vec3f& normal = surface.normal;
     const Material& material = surface.material;
-    const float open = visible[0] * (0.35F + 0.65F * visible[0]);
+    const float open = visible[0];
     Color unshaded = ambient(normal);
     Color diffuse = unshaded * open + bounced;
     Color shine(0);

@@ -15,6 +15,8 @@ class Lighting {
 public:
     Lighting(const World& world, const Stage& stage);
 
+    void brighten_sky(float factor) { sky_ *= factor; }
+
     /// The numbers that `visibility` gives a surface.
     int channels() const { return 1 + static_cast<int>(lights_.size()); }
 

@@ -39,8 +39,10 @@ Painter::Painter(const World& world, const Stage& stage, const PictureOptions& o
     if (options.mode != Mode::kShaded) return;
     const double first_share = stage.bounce ? 0.2 : 1;
     probes_.emplace(
-        viewfinder_, std::max(2, options.height / 360), lighting_.channels(),
+        viewfinder_, std::max(2, options.height / 540), lighting_.channels(),
         [&](auto surfaces, auto) { return lighting_.visibility(surfaces); }, part_of(progress, 0, first_share));
+    // Indoors the default sun may light nothing that the camera sees.
+    if (!stage.lights) lighting_.brighten_sky(std::max(1.0F, 2.2F - 5 * probes_->mean(1)));
     if (stage.bounce) bounced_.emplace(viewfinder_, lighting_, part_of(progress, first_share, 1));
 }
 
@@ -97,7 +99,7 @@ void Painter::paint_over(std::span<const glm::dvec2> places, std::span<Rgba> col
 }
 
 std::vector<float> Painter::visibility(std::span<const Surface> surfaces) const {
-    constexpr float kContrast = 0.25F;
+    constexpr float kContrast = 0.1F;
     const std::size_t channels = lighting_.channels();
     std::vector<float> visible(surfaces.size() * channels);
     std::vector<std::size_t> unsure;

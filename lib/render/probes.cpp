@@ -55,7 +55,7 @@ bool Probes::interpolate(const Surface& surface, float contrast, std::span<float
     int count = 0;
     bool agree = true;
     for_each_near(surface, 1, [&](const Site& site, const float* values, float tent, float height) {
-        if (site.kind != surface.kind || std::abs(height) > 0.6F || glm::dot(site.normal, surface.normal) < 0.85F)
+        if (site.kind != surface.kind || std::abs(height) > 0.6F || glm::dot(site.normal, surface.normal) < 0.96F)
             return;
         if (count++ == 0) first = values;
         const float weight = tent + 1e-3F;
@@ -68,6 +68,16 @@ bool Probes::interpolate(const Surface& surface, float contrast, std::span<float
     if (count < 2 || !agree) return false;
     for (float& value : out) value /= total;
     return true;
+}
+
+float Probes::mean(int channel) const {
+    double sum = 0;
+    double count = 0;
+    for (std::size_t i = 0; i < sites_.values.size(); ++i) {
+        sum += values_.values[i * values_.channels + channel];
+        count += sites_.values[i].kind == Surface::Kind::kNothing ? 0 : 1;
+    }
+    return static_cast<float>(sum / std::max(count, 1.0));
 }
 
 void Probes::average(const Surface& surface, int radius, std::span<float> out) const {

@@ -25,6 +25,9 @@ public:
     /// Averages the probes on the same surface under a tent that is `radius` probes wide each way.
     void average(const Surface& surface, int radius, std::span<float> out) const;
 
+    /// Over all probes that see something.
+    float mean(int channel) const;
+
 private:
     struct Site {
         Vec3 position{0};

@@ -123,18 +123,18 @@ std::vector<float> shadows(const World& world, std::span<const Footing> footings
 }
 
 std::vector<float> openness(const World& world, std::span<const Footing> footings) {
-    // Four feelers lean away from the normal towards the corners of a tetrahedron, which needs no tangents and so has
-    // no seams. Each compares the distances that it meets with those that an open plane would give.
-    constexpr double kLean = 0.36;
-    constexpr std::array<std::array<double, 3>, 4> kCorners{{{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}}};
-    constexpr std::array kLengths{1.0 / 12, 1.0 / 3.5, 1.0};
+    // Eight feelers lean away from the normal towards the corners of a cube, which needs no tangents and so has no
+    // seams. Each compares the distances that it meets with those that an open plane would give.
+    constexpr double kLean = 0.48;
+    constexpr int kFeelers = 8;
+    constexpr std::array kLengths{0.1, 0.33, 1.0};
     const double longest = std::min(world.size() / 16, 0.4 * world.field().distance_limit());
     std::vector<float> open(footings.size(), 1);
     std::vector<Vec3> points(footings.size());
     std::vector<Sample> samples(footings.size());
     std::vector<float> blocked(footings.size());
-    for (const auto& [x, y, z] : kCorners) {
-        const Vec3 lean = kLean * Vec3(x, y, z);
+    for (int corner = 0; corner < kFeelers; ++corner) {
+        const Vec3 lean = kLean * (2.0 * Vec3(corner & 1, corner >> 1 & 1, corner >> 2) - 1.0);
         std::ranges::fill(blocked, 0.0F);
         for (const double share : kLengths) {
             const double length = longest * share;
@@ -148,7 +148,7 @@ std::vector<float> openness(const World& world, std::span<const Footing> footing
                 const double expected = footing.lift + length * (1 + glm::dot(lean, footing.normal));
                 // What blocks a feeler keeps blocking it, though the next sample may be clear beyond a thin wall.
                 blocked[i] = std::max(blocked[i], static_cast<float>(std::clamp(1 - gap / expected, 0.0, 1.0)));
-                open[i] -= blocked[i] / (kCorners.size() * kLengths.size());
+                open[i] -= blocked[i] / (kFeelers * kLengths.size());
             }
         }
     }

@@ -7,13 +7,14 @@ source "$(dirname "$0")/timing.bash"
 
 # vdb_render's field of view is horizontal. This is 35 degrees vertically.
 readonly peer_fov=58.54
+readonly eye_and_target='"eye":.([^]]*).,"target":.([^]]*)'
 
 for mesh in "$@"; do
     rm -rf "$scratch/bake"
     "$bin/sdf-bake" "$mesh" -o "$scratch/bake" --resolution 512 --band 3 --quiet
     "$peers/openvdb_peer" "$mesh" 512 "$scratch/peer.vdb"
     camera=$("$bin/sdf-raymarch" "$scratch/bake" -o "$scratch/view.png" --size 16x9 --cutaway off --json | tr -d ' \n')
-    [[ $camera =~ \"eye\":\[([^]]*)\],\"target\":\[([^]]*) ]]
+    [[ $camera =~ $eye_and_target ]]
     eye=${BASH_REMATCH[1]} target=${BASH_REMATCH[2]}
 
     ours=("$bin/sdf-raymarch" "$scratch/bake" -o "$scratch/out/x.png" --size 1920x1080 --quiet)
