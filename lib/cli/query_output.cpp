@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "core/error.h"
-#include "query/npy_header.h"
+#include "formats/npy_header.h"
 
 namespace kiln {
 

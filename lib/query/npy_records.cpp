@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "core/error.h"
-#include "query/npy_header.h"
+#include "formats/npy_header.h"
 #include "query/text_layout.h"
 
 namespace kiln {

@@ -68,7 +68,8 @@ Color Lighting::shade(const Surface& surface, const Vec3f& along, std::span<cons
                       const Color& bounced) const {
     const Vec3f& normal = surface.normal;
     const Material& material = surface.material;
-    const float open = visible[0];
+    // Some light finds its way into any crack.
+    const float open = 0.15F + 0.85F * visible[0];
     Color unshaded = ambient(normal);
     Color diffuse = unshaded * open + bounced;
     Color shine(0);

@@ -9,6 +9,7 @@
 
 #include "core/error.h"
 #include "formats/npy_header.h"
+#include "query/records.h"
 
 namespace kiln::render {
 namespace {
@@ -73,6 +74,24 @@ void read_array(const Path& path, const MappedFile& file, Marks& marks) {
     }
 }
 
+/// Rows that share a path form a track, and the others are spots.
+void read_records(const Path& path, Marks& marks) {
+    std::map<std::string, std::size_t, std::less<>> track_of;
+    const auto add = [&](const Records& records) {
+        for (std::size_t i = 0; i < records.size(); ++i) {
+            if (records.path(i).empty()) {
+                marks.spots.push_back({records.points[i], Vec3(0), Marks::Verdict::kClear});
+                continue;
+            }
+            const auto [entry, is_new] = track_of.try_emplace(std::string(records.path(i)), marks.tracks.size());
+            if (is_new) marks.tracks.emplace_back();
+            marks.tracks[entry->second].push_back(records.points[i]);
+        }
+    };
+    for_each_block(*text_records(path, RecordKind::kPoint), {},
+                   [&](Records&& records) { return [&add, block = std::move(records)] { add(block); }; });
+}
+
 }  // namespace
 
 Marks read_marks(std::span<const Path> files, const EngineAxes& axes) {
@@ -85,7 +104,7 @@ Marks read_marks(std::span<const Path> files, const EngineAxes& axes) {
         else if (first != std::string_view::npos && file.text()[first] == '{')
             read_json(path, file.text().substr(first), marks);
         else
-            throw InputError(path, "is neither JSON nor .npy from sdf-query");
+            read_records(path, marks);
     }
     for (std::vector<Vec3>& track : marks.tracks)
         for (Vec3& point : track) point = axes.to_world(point);

@@ -9,7 +9,7 @@
 namespace kiln::render {
 namespace {
 
-constexpr Material kCutMaterial{.color{0.52F, 0.13F, 0.06F}, .roughness = 0.9F, .painted = 1};
+constexpr Material kCutMaterial{.color{0.30F, 0.085F, 0.05F}, .roughness = 0.9F, .painted = 1};
 
 Box extent_of(const Field& field, const Scene* scene, double margin) {
     if (scene == nullptr) return field.domain();
