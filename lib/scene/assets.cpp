@@ -82,8 +82,7 @@ Shape Assets::mesh(const JsonValue& value) {
 }
 
 Shape Assets::volume(const JsonValue& value) {
-    return cached(volumes_, value, "",
-                  [&](const Path& file) { return scene::volume(open_volume_field(file, options_)); });
+    return cached(volumes_, value, "", [&](const Path& file) { return scene::volume(open_volume(file), options_); });
 }
 
 Shape Assets::mask(const JsonValue& value) {

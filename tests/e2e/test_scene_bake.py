@@ -54,17 +54,20 @@ def test_an_endless_scene_fills_its_bounds_and_stays_solid_beyond_them():
     assert json.loads(run("sdf-query", "point", "v.npy", 9, 0, 1, "--json").stdout)["lower"] <= 0
 
 
-@pytest.mark.parametrize("kind", ["mesh", "volume"])
+@pytest.mark.parametrize("kind", ["cube.obj", "dense", "band.vdb", "foreign.vdb"])
 def test_a_blend_shows_no_trace_of_a_volumes_box(kind, tmp_path):
     (tmp_path / "cube.obj").write_text(box((-1, -1, -1), (1, 1, 1)))
-    bake("cube.obj", "cube", "--resolution", 64)
+    if kind != "cube.obj":
+        bake("cube.obj", kind, "--resolution", 64)
+    if kind == "foreign.vdb":
+        (tmp_path / "foreign.vdb.json").unlink()
 
     def blended(cube):
         shapes = [{**cube, "turn": [0, 30, 0]}, {"type": "sphere", "radius": 0.7, "move": [2, 0.5, 0]}]
         return volume(write_scene({"type": "union", "smooth": 1.5, "shapes": shapes}),
                       "--bounds=-3,-3,-3,4,3,3", "--voxel-size", 0.11)[0]
-    stored = {"type": "mesh", "file": "cube.obj", "resolution": 64} if kind == "mesh" else {"type": "volume", "file": "cube"}
-    assert np.abs(blended(stored) - blended({"type": "box", "size": 2})).max() < 1 / 32
+    stored = {"type": "mesh", "resolution": 64} if kind == "cube.obj" else {"type": "volume"}
+    assert np.abs(blended({**stored, "file": kind}) - blended({"type": "box", "size": 2})).max() < 1 / 32
 
 
 def test_chunks_are_reused_until_the_scene_or_its_files_change(tmp_path):

@@ -107,7 +107,7 @@ double to_outline(const std::vector<Vec2>& corners, const Vec2& point) {
 
 Shape baked(const Shape& shape, double voxel_size, std::int64_t half_side) {
     const Grid grid{voxel_size, {Index3(-half_side), Index3(half_side + 1)}, 16};
-    return volume(make_volume_field(make_source_reader(make_shape_source(shape, grid), grid, shape->extent().frame)));
+    return volume(make_source_reader(make_shape_source(shape, grid), grid, shape->extent().frame));
 }
 
 }  // namespace
