@@ -58,6 +58,26 @@ std::unique_ptr<Field> distances_to(const Mesh& cloud, const Box& box, double vo
 /// Interpolation overstates a distance d by up to h^2 / 4d, and the gaps in a cloud by less.
 double safe_distance(double distance, double h) { return distance - h * h / (3 * std::max(distance, 1e-30)); }
 
+/// For each point outside `inner`: how much `values` exceed the grid's on that box, fading with the distance from it.
+/// Adding this spreads their small disagreement over several voxels, where it would otherwise be a crease.
+std::array<float, kBatch> seam_mismatch(const Field& grid, const Box& inner, const Lookup& outside,
+                                        const double* values) {
+    const double voxel_size = grid.voxel_size();
+    const double width = 6 * voxel_size;
+    Lookup seam;
+    for (int k = 0; k < outside.count; ++k)
+        if (inner.distance(outside.points[k]) < width) seam.add(k, inner.closest(outside.points[k]));
+    seam.ask(grid);
+    std::array<float, kBatch> mismatch{};
+    for (int j = 0; j < seam.count; ++j) {
+        const short k = seam.indices[j];
+        const double baked = std::max(0.0, safe_distance(seam.samples[j].distance, voxel_size));
+        const double fade = 1 - glm::smoothstep(0.0, width, inner.distance(outside.points[k]));
+        mismatch[k] = static_cast<float>((values[outside.indices[k]] - baked) * fade);
+    }
+    return mismatch;
+}
+
 class Volume final : public Node {
 public:
     Volume(std::unique_ptr<Field> field, bool banded)
@@ -116,10 +136,11 @@ private:
             const double voxel_size = grid->voxel_size();
             for (int k = 0; k < outside.count; ++k) outside.points[k] = box.closest(points[outside.indices[k]]);
             outside.ask(*grid);
+            const std::array<float, kBatch> mismatch = seam_mismatch(*grid, inner, outside, values);
             for (int k = 0, count = std::exchange(outside.count, 0); k < count; ++k) {
                 const short i = outside.indices[k];
                 const double gap = inner.distance(outside.points[k]);
-                const double baked = safe_distance(outside.samples[k].distance, voxel_size);
+                const double baked = safe_distance(outside.samples[k].distance, voxel_size) + mismatch[k];
                 values[i] = std::min(std::max(baked, std::sqrt(values[i] * values[i] + gap * gap)), values[i] + gap);
                 if (outside.points[k] != points[i]) outside.add(i, points[i]);
             }

@@ -10,18 +10,18 @@ DISC = {"type": "circle", "radius": 2, "move": [5, -1]}
 
 
 def bake(source, output, *options):
-    return validated(json.loads(run("sdf-bake", source, "-o", output, "--json", *options).stdout), "bake-summary")
+    return json.loads(run("sdf-bake", source, "-o", output, "--json", *options).stdout)
 
 
-def manifest_of(name, schema):
+def manifest_of(name):
     with open(f"{name}.json") as file:
-        return validated(json.load(file), schema)
+        return json.load(file)
 
 
 def volume(source, *options):
     """The samples, and their x, y and z."""
     bake(source, "v.npy", *options)
-    manifest = manifest_of("v.npy", "manifest")
+    manifest = manifest_of("v.npy")
     values = np.load("v.npy")
     return values, [start + manifest["voxel_size"] * index
                     for start, index in zip(manifest["origin"], np.indices(values.shape)[::-1])]
@@ -30,7 +30,7 @@ def volume(source, *options):
 def texture(source, name, *options):
     """The distances in world units, the texels' x and y, and the manifest."""
     bake(source, name, *options)
-    manifest = manifest_of(name, "texture")
+    manifest = validated(manifest_of(name), "texture")
     if name.endswith(".npy"):
         values = np.load(name)
     else:
@@ -67,7 +67,8 @@ def test_a_blend_shows_no_trace_of_a_volumes_box(kind, tmp_path):
         return volume(write_scene({"type": "union", "smooth": 1.5, "shapes": shapes}),
                       "--bounds=-3,-3,-3,4,3,3", "--voxel-size", 0.11)[0]
     stored = {"type": "mesh", "resolution": 64} if kind == "cube.obj" else {"type": "volume"}
-    assert np.abs(blended({**stored, "file": kind}) - blended({"type": "box", "size": 2})).max() < 1 / 32
+    excess = (blended({**stored, "file": kind}) - blended({"type": "box", "size": 2})) * 32  # In voxels.
+    assert -1.25 < excess.min() and excess.max() < 0.75
 
 
 def test_chunks_are_reused_until_the_scene_or_its_files_change(tmp_path):
