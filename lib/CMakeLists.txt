@@ -12,28 +12,15 @@ endfunction()
 function(kiln_module name)
     add_library(kiln_${name} MODULE ${ARGN})
     target_link_libraries(kiln_${name} PRIVATE sdfkiln::core)
+    set_property(GLOBAL APPEND PROPERTY SDFKILN_MODULES kiln_${name})
     target_link_options(kiln_${name} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/lib/core/module.map)
 endfunction()
 
-# A folder depends only on folders above it.
-add_subdirectory(core)
-
-add_subdirectory(mesh)
-
-add_subdirectory(bake)
-
-add_subdirectory(formats)
-
-add_subdirectory(field)
-
-add_subdirectory(scene)
-
-add_subdirectory(pipeline)
-
-add_subdirectory(query)
-
-add_subdirectory(render)
-
-add_subdirectory(inspect)
-
-add_subdirectory(cli)
+# A folder depends only on folders before it.
+set(folders core mesh bake formats field scene pipeline query render inspect cli)
+if(NOT SDFKILN_TOOLS)
+    set(folders core formats field)
+endif()
+foreach(folder ${folders})
+    add_subdirectory(${folder})
+endforeach()

@@ -12,6 +12,10 @@ set_source_files_properties(layout.cpp PROPERTIES COMPILE_DEFINITIONS SDFKILN_VE
 # Loops over samples, which -O2 does not vectorize.
 set_source_files_properties(quantizer.cpp sample_boxes.cpp texture_frame.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
+if(NOT SDFKILN_TOOLS)
+    return()
+endif()
+
 # OpenVDB's own FindOpenVDB.cmake is off the search path, and takes over the look-up of TBB.
 find_path(OPENVDB_INCLUDE_DIR openvdb/openvdb.h REQUIRED)
 find_library(OPENVDB_LIBRARY openvdb REQUIRED)

@@ -1,0 +1,10 @@
+# Read by find_package(sdfkiln). It provides sdfkiln::field.
+include(CMakeFindDependencyMacro)
+find_dependency(fmt)
+find_dependency(glm)
+find_dependency(nlohmann_json)
+find_dependency(Threads)
+find_dependency(PkgConfig)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+include(${CMAKE_CURRENT_LIST_DIR}/sdfkiln-targets.cmake)
