@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/level_options.h"
+#include "cli/named_option.h"
 #include "cli/query_commands.h"
 #include "cli/tool.h"
 
@@ -38,15 +39,6 @@ CLI::Option* add_length(CLI::App& command, const std::string& name, Value& value
     return command.add_option(name, value, help)->check(number_between(0, kMaxCoordinate))->type_name("LENGTH");
 }
 
-template <class Enum>
-CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& value, const std::string& help) {
-    return command
-        .add_option_function<std::string>(
-            name, [&value](const std::string& text) { value = *named<Enum>(text); }, help)
-        ->transform(CLI::IsMember(names_of<Enum>(), CLI::ignore_case))
-        ->type_name("");
-}
-
 CLI::App& add_command(CLI::App& app, QueryRequest& request, const std::string& name, const std::string& description,
                       const std::string& examples, const std::vector<std::string>& gates) {
     CLI::App& command = *app.add_subcommand(name, description);
@@ -67,7 +59,8 @@ CLI::App& add_command(CLI::App& app, QueryRequest& request, const std::string& n
         ->allow_extra_args(false)
         ->transform(CLI::IsMember(gates, CLI::ignore_case))
         ->type_name("");
-    add_choice(command, "--engine", request.engine, "Take and give that engine's axes and units");
+    add_named_option<Engine>(command, "--engine", request.engine, "Take and give that engine's axes and units")
+        ->type_name("{unity,unreal,godot}");
     command.add_flag("--tricubic", request.tricubic, "Interpolate with cubics, which follow curved surfaces closer");
     if (name != "point") add_length(command, "--radius", request.radius, "Of the sphere, where a record gives none");
     if (name != "ray") add_level_options(command, request.markers);
@@ -102,7 +95,8 @@ void add_collide_options(CLI::App& command, QueryRequest& request) {
 
 void add_move_options(CLI::App& command, QueryRequest& request) {
     MoveOptions& move = request.run.move;
-    add_choice(command, "--response", move.response, "What a contact does (default: slide)");
+    add_named_option<Response>(command, "--response", move.response, "What a contact does (default: slide)")
+        ->type_name("{slide,bounce,stop}");
     command.add_option("--velocity", request.velocity, "At the start, where a record gives none")->type_name("X,Y,Z");
     command.add_option("--gravity", request.gravity, "A strength downwards, or a vector (default: none)")
         ->type_name("G|X,Y,Z");

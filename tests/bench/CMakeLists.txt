@@ -22,6 +22,7 @@ kiln_bench(openvdb_peer assimp::assimp ${OPENVDB_LIBRARY} TBB::tbb)
 kiln_bench(into_memory sdfkiln::mesh sdfkiln::bake)
 
 # Queries
+kiln_bench(sampler_peer sdfkiln::formats ${OPENVDB_LIBRARY} TBB::tbb)
 
 # Pictures
 kiln_bench(scene_shapes sdfkiln::scene)

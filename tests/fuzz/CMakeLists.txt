@@ -14,6 +14,7 @@ kiln_fuzzer(mesh sdfkiln::mesh)
 # Stored volumes
 
 # Point records
+kiln_fuzzer(records sdfkiln::query)
 
 # Scenes
 kiln_fuzzer(scene sdfkiln::scene)
