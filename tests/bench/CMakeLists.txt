@@ -22,7 +22,9 @@ kiln_bench(openvdb_peer assimp::assimp ${OPENVDB_LIBRARY} TBB::tbb)
 kiln_bench(into_memory sdfkiln::mesh sdfkiln::bake)
 
 # Queries
-kiln_bench(sampler_peer sdfkiln::formats ${OPENVDB_LIBRARY} TBB::tbb)
+find_library(IMATH_LIBRARY Imath REQUIRED)
+kiln_bench(sampler_peer sdfkiln::formats ${OPENVDB_LIBRARY} ${IMATH_LIBRARY} TBB::tbb)
+target_link_options(sampler_peer PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/lib/core/module.map)
 
 # Pictures
 kiln_bench(scene_shapes sdfkiln::scene)
