@@ -5,4 +5,4 @@ target_compile_definitions(kiln_cli PRIVATE SDFKILN_VERSION="${PROJECT_VERSION}"
 target_compile_options(kiln_cli PUBLIC -O1)
 
 kiln_library(query_commands query_commands.cpp query_output.cpp)
-target_link_libraries(kiln_query_commands PUBLIC sdfkiln::cli sdfkiln::query sdfkiln::mesh PRIVATE sdfkiln::scene)
+target_link_libraries(kiln_query_commands PUBLIC sdfkiln::cli sdfkiln::query sdfkiln::mesh PRIVATE sdfkiln::parallel sdfkiln::scene)

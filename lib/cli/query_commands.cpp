@@ -8,6 +8,7 @@
 #include <spdlog/spdlog.h>
 
 #include "cli/query_output.h"
+#include "core/parallel.h"
 #include "query/collide_report.h"
 #include "query/engine_field.h"
 #include "query/text_layout.h"
@@ -68,6 +69,21 @@ std::unique_ptr<RecordSource> open_records(const QueryRequest& request, RecordKi
     return text_records(request.points.empty() ? "-" : request.points, kind);
 }
 
+/// A block is answered in order of place, so a larger one reads the field more thriftily.
+BlockSchedule schedule_for(const QueryRequest& request, const Field& field, const AnswerOptions& options) {
+    constexpr std::size_t kLeastRecords = 4096;
+    const bool array = options.format == AnswerFormat::kArray;
+    const std::size_t record_bytes = (array          ? 100
+                                      : request.json ? 500
+                                                     : 220) *
+                                     (options.kind == RecordKind::kRay ? 2 : 1);
+    const std::size_t fitting = (request.memory > 0 ? request.memory / 3 : std::size_t{1} << 30) / record_bytes;
+    // Here each block may load the whole field once.
+    if (field.exceeds_memory()) return {std::max(fitting, kLeastRecords), false};
+    const std::size_t wanted = array ? 1 << 19 : 1 << 17;
+    return {std::clamp(fitting / (thread_count() + 1), kLeastRecords, wanted), true};
+}
+
 Status report_estimates(const QueryRequest& request, std::size_t estimates, std::size_t total, bool shown) {
     const bool fail = estimates > 0 && fails_on(request, "estimate");
     if (fail || (estimates > 0 && !shown))
@@ -98,16 +114,7 @@ Status answer_records(const QueryRequest& request, RecordKind kind) {
     options.format = array ? AnswerFormat::kArray : request.json ? AnswerFormat::kJson : AnswerFormat::kText;
     options.radius = std::max(request.radius, 0.0);
     warn_of_narrow_band(*field, options.radius);
-    BlockSchedule schedule;
-    if (options.sort = field->exceeds_memory(); options.sort) {
-        // Each block may load the whole field once, so blocks are as large as the budget allows.
-        const std::size_t bytes_per_record = (array          ? 100
-                                              : request.json ? 500
-                                                             : 220) *
-                                             (kind == RecordKind::kRay ? 2 : 1);
-        const std::size_t spare = request.memory > 0 ? request.memory / 3 : std::size_t{1} << 30;
-        schedule = {std::max(spare / bytes_per_record, schedule.records), false};
-    }
+    const BlockSchedule schedule = schedule_for(request, *field, options);
     const Answerer answerer(*field, options);
 
     QueryOutput output(request.output);

@@ -5,14 +5,14 @@ namespace kiln {
 static_assert(kBrickSide == 8 && kCoarseStride == kBrickSide, "positions are split with shifts and masks");
 
 float Cursor::fine_at(const Cell& sample) {
-    const Cell at = glm::clamp(sample, volume_.first, volume_.last);
+    const Cell at = clamped(sample, volume_.first, volume_.last);
     if (volume_.banded()) return brick_at(at >> 3)[(at.x & 7) + (at.y & 7) * 8 + (at.z & 7) * 64];
     const Page& page = fine_page(at, at);
     return page.values[page.offset(at)];
 }
 
 float Cursor::coarse_at(const Cell& node) {
-    const Cell at = glm::clamp(node, volume_.first >> 3, (volume_.last + 7) >> 3);
+    const Cell at = clamped(node, volume_.first >> 3, (volume_.last + 7) >> 3);
     if (!coarse_->holds(at, at)) {
         const Cell page = volume_.coarse.page_of(at);
         coarse_ = &lease_.page(volume_.coarse.id(page), [&] { return volume_.load_coarse(page); });
@@ -27,6 +27,11 @@ bool Cursor::beyond_band(const Cell& brick) {
         if (brick_at(neighbour) != volume_.uniform_bricks[1].data()) return false;
     }
     return true;
+}
+
+void Cursor::turn_to(const Cell& at) {
+    const Cell page = volume_.fine.page_of(at);
+    fine_ = &lease_.page(volume_.fine.id(page), [&] { return volume_.load_fine(page); });
 }
 
 const float* Cursor::brick_at(const Cell& brick) {

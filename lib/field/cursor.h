@@ -68,10 +68,7 @@ public:
 
     /// The page of `at`, or the last one used if that holds `at` and `through`. In bricks where the volume is banded.
     const Page& fine_page(const Cell& at, const Cell& through) {
-        if (!fine_->holds(at, through)) {
-            const Cell page = volume_.fine.page_of(at);
-            fine_ = &lease_.page(volume_.fine.id(page), [&] { return volume_.load_fine(page); });
-        }
+        if (!fine_->holds(at, through)) turn_to(at);
         return *fine_;
     }
 
@@ -86,6 +83,7 @@ private:
         return starts[uniform ? 1 : 0] + std::size_t{slot & (uniform ? 1 : ~0U)} * kBrickSamples;
     }
 
+    void turn_to(const Cell& at);
     const float* brick_at(const Cell& brick);
 
     template <int N, int Stride>

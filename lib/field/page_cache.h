@@ -15,6 +15,12 @@ namespace kiln {
 /// A position among the samples, bricks or chunks of one volume, counted from the start of its first chunk.
 using Cell = glm::ivec3;
 
+/// As glm::clamp, which calls through a function pointer that the compiler does not inline.
+inline Cell clamped(const Cell& at, const Cell& low, const Cell& high) {
+    return {std::min(std::max(at.x, low.x), high.x), std::min(std::max(at.y, low.y), high.y),
+            std::min(std::max(at.z, low.z), high.z)};
+}
+
 /// A loaded part of a volume: a box of samples, or of bricks.
 struct Page {
     Cell begin{0};

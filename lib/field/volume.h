@@ -17,7 +17,7 @@ struct PageGrid {
     std::uint32_t side = 1;
     std::uint64_t first_id = 0;
 
-    Cell page_of(const Cell& at) const { return glm::min(Cell(glm::uvec3(at + shift) / side), counts - 1); }
+    Cell page_of(const Cell& at) const { return clamped(Cell(glm::uvec3(at + shift) / side), Cell(0), counts - 1); }
     std::uint64_t id(const Cell& page) const {
         return first_id + page.x + counts.x * (page.y + std::uint64_t{1} * counts.y * page.z);
     }

@@ -122,9 +122,9 @@ Sample sample_within(Cursor& cursor, const Place& place) {
     for (const float corner : corners) largest = std::max(largest, std::abs(corner));
     if (largest >= volume.clamp) {
         // A clamped corner with no weight does not count: a point on a sample has that sample's value.
-        Cube<2> clamped;
-        for (int i = 0; i < 8; ++i) clamped[i] = std::abs(corners[i]) >= volume.clamp ? 1 : 0;
-        if (trilinear(clamped, place.within) > 1e-6F) return estimate_beyond_band(cursor, place, corners);
+        Cube<2> unknown;
+        for (int i = 0; i < 8; ++i) unknown[i] = std::abs(corners[i]) >= volume.clamp ? 1 : 0;
+        if (trilinear(unknown, place.within) > 1e-6F) return estimate_beyond_band(cursor, place, corners);
     }
     const float value = volume.tricubic ? TricubicCell(cursor.cube<4>(place.cell - 1), volume.voxel)(place.within)
                                         : trilinear(corners, place.within);

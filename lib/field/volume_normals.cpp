@@ -89,7 +89,7 @@ void volume_normals(Cursor& cursor, std::span<const Vec3> points, std::span<Vec3
         const int count = static_cast<int>(std::min<std::size_t>(Stencils::kLanes, points.size() - first));
         for (int lane = 0; lane < count; ++lane) {
             const Place& place = places[lane] = locate(volume, points[first + lane]);
-            const Cell middle = glm::clamp(place.cell + Cell(place.within + 0.5F), lowest, highest);
+            const Cell middle = clamped(place.cell + Cell(place.within + 0.5F), lowest, highest);
             const Vec3f offset = Vec3f(place.cell - middle) + place.within;
             for (int axis = 0; axis < 3; ++axis) stencils.offset[axis][lane] = offset[axis];
             cursor.checkpoint();

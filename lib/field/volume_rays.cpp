@@ -50,9 +50,7 @@ struct Line {
     double leave;
 };
 
-Cell cell_at(const Volume& volume, const Vec3& position) {
-    return glm::clamp(Cell(position), volume.first, volume.last);
-}
+Cell cell_at(const Volume& volume, const Vec3& position) { return clamped(Cell(position), volume.first, volume.last); }
 
 /// Finds out whether a brick has cells in which a ray could stop, or else how far the nearest such cell is.
 std::uint16_t survey_brick(Cursor& cursor, const Cell& brick, BrickMap::Marks& marks) {

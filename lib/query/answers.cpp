@@ -26,6 +26,29 @@ std::vector<Column> usual_columns(RecordKind kind, AnswerFormat format) {
     return {kHit, kT, kPosition, kNormal};
 }
 
+/// The points' indices along a Z-order curve through `box`, so that each part of a field is needed for one short
+/// stretch. Scattered points would otherwise wait for memory, or for the disk, nearly all of the time.
+std::vector<std::uint32_t> order_by_place(std::span<const Vec3> points, const Box& box) {
+    constexpr std::uint32_t kCubes = 64;  // Along the longest side.
+    std::array<std::uint32_t, kCubes> spread{};
+    for (std::uint32_t i = 0; i < kCubes; ++i) spread[i] = glm::bitfieldInterleave(i, 0U, 0U);
+    const double scale = kCubes / max_component(box.size());
+    std::vector<std::uint32_t> keys(points.size());
+    std::vector<std::uint32_t> starts(kCubes * kCubes * kCubes + 1);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        const Vec3 cube = (points[i] - box.min) * scale;
+        const auto bits = [&](double at) {
+            return spread[static_cast<int>(std::min(kCubes - 1.0, std::max(0.0, at)))];
+        };
+        keys[i] = bits(cube.x) | bits(cube.y) << 1 | bits(cube.z) << 2;
+    }
+    for (const std::uint32_t key : keys) ++starts[key + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    std::vector<std::uint32_t> order(points.size());
+    for (std::uint32_t i = 0; i < points.size(); ++i) order[starts[keys[i]]++] = i;
+    return order;
+}
+
 bool is_vector(Column column) {
     return column == Column::kPosition || column == Column::kNormal || column == Column::kClosest;
 }
@@ -105,36 +128,31 @@ void Answerer::fill(const Records& records, std::size_t first, std::size_t count
 }
 
 Answerer::Table Answerer::fill_sorted(const Records& records) const {
-    // Along a Z-order curve through cubes of a usual chunk's size, each chunk is needed for one short stretch.
-    const Box domain = field_.domain();
-    const double side = 32 * field_.voxel_size();
-    const Vec3 corner = glm::floor(domain.min / (32 * side)) * (32 * side);
-    std::vector<std::pair<std::uint64_t, std::size_t>> order(records.size());
-    for (std::size_t i = 0; i < order.size(); ++i) {
-        const glm::uvec3 cube((domain.closest(records.points[i]) - corner) / side);
-        order[i] = {glm::bitfieldInterleave(cube.x, cube.y, cube.z), i};
-    }
-    std::ranges::sort(order);
-
+    const std::vector<std::uint32_t> order = order_by_place(records.points, field_.domain());
     const bool rays = options_.kind == RecordKind::kRay;
     Table table(records.size(), rays);
-    parallel_runs(order.size(), kBatch, [&](std::size_t first, std::size_t end) {
-        const auto part = std::span(order).subspan(first, end - first);
+    parallel_runs(order.size(), 16 * kBatch, [&](std::size_t begin, std::size_t end) {
         Records near;
-        for (const auto& [key, i] : part) {
-            near.points.push_back(records.points[i]);
-            near.radii.push_back(records.radius(i, -1));
-            if (rays) near.vectors.push_back(records.vectors[i]);
-        }
-        Table found(part.size(), rays);
-        fill(near, 0, part.size(), found);
-        for (std::size_t from = 0; from < part.size(); ++from) {
-            const std::size_t to = part[from].second;
-            table.samples[to] = found.samples[from];
-            table.normals[to] = found.normals[from];
-            if (!rays) continue;
-            table.hits[to] = found.hits[from];
-            table.stops[to] = found.stops[from];
+        Table found(kBatch, rays);
+        for (std::size_t first = begin; first < end; first += kBatch) {
+            const auto part = std::span(order).subspan(first, std::min(kBatch, end - first));
+            near.points.resize(part.size());
+            near.radii.clear();
+            near.vectors.clear();
+            for (std::size_t i = 0; i < part.size(); ++i) near.points[i] = records.points[part[i]];
+            for (std::size_t i = 0; rays && i < part.size(); ++i) {
+                near.radii.push_back(records.radius(part[i], -1));
+                near.vectors.push_back(records.vectors[part[i]]);
+            }
+            fill(near, 0, part.size(), found);
+            for (std::size_t from = 0; from < part.size(); ++from) {
+                const std::size_t to = part[from];
+                table.samples[to] = found.samples[from];
+                table.normals[to] = found.normals[from];
+                if (!rays) continue;
+                table.hits[to] = found.hits[from];
+                table.stops[to] = found.stops[from];
+            }
         }
     });
     return table;
@@ -192,7 +210,8 @@ std::string Answerer::as_array(const Table& table) const {
 
 Answers Answerer::answer(const Records& records) const {
     const bool rays = options_.kind == RecordKind::kRay;
-    const bool sort = options_.sort && records.size() > kBatch;
+    const bool sort = records.size() >= (field_.exceeds_memory() ? kBatch : 64 * kBatch) &&
+                      std::isfinite(max_component(field_.domain().size()));
     Table table = sort ? fill_sorted(records) : Table(records.size(), rays);
     for (std::size_t first = 0; !sort && first < records.size(); first += kBatch)
         fill(records, first, std::min(kBatch, records.size() - first), table);

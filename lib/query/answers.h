@@ -25,7 +25,6 @@ struct AnswerOptions {
     double normal_step = 0;       ///< 0 for the field's own normals.
     double radius = 0;            ///< Of rays whose record gives none.
     double reach = kInfinity;
-    bool sort = false;  ///< Work in order of place, for a field that does not fit in memory.
 };
 
 /// A block of answers as they are written.

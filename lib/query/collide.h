@@ -11,9 +11,9 @@
 namespace kiln {
 
 struct CollideOptions {
-    double height = 0;             ///< Above 0, a capsule of this height stands on each point.
-    double step = 0;               ///< What is less high than this above a capsule's point does not count.
-    double buffer = 0;             ///< A body with less clearance is near.
+    double height = 0;               ///< Above 0, a capsule of this height stands on each point.
+    double step = 0;                 ///< What is less high than this above a capsule's point does not count.
+    double buffer = 0;               ///< A body with less clearance is near.
     std::optional<double> ground{};  ///< There must be a surface within this distance below the body.
     Vec3 up{0, 1, 0};
 };

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 #include <tbb/parallel_pipeline.h>
-#include <tbb/task_arena.h>
 
 #include "core/error.h"
+#include "core/parallel.h"
 
 namespace kiln {
 namespace {
@@ -94,7 +94,7 @@ void for_each_block(RecordSource& source, const BlockSchedule& schedule, const B
             return parse;
         };
         tbb::parallel_pipeline(
-            std::size_t{2} * tbb::this_task_arena::max_concurrency(),
+            thread_count() + 1,
             tbb::make_filter<void, RecordSource::Parser>(tbb::filter_mode::serial_in_order, take) &
                 tbb::make_filter<RecordSource::Parser, WorkedBlock>(tbb::filter_mode::parallel, work) &
                 tbb::make_filter<WorkedBlock, void>(tbb::filter_mode::serial_in_order, finish));
