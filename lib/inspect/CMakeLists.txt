@@ -1,6 +1,8 @@
 kiln_library(inspect against.cpp diff.cpp health.cpp inspection.cpp lattice.cpp mesh_probe.cpp report.cpp statistics.cpp
                      subject.cpp surface.cpp verify.cpp picture/canvas.cpp picture/panel.cpp picture/slices.cpp)
 target_link_libraries(kiln_inspect PUBLIC sdfkiln::bake sdfkiln::formats sdfkiln::mesh sdfkiln::scene PRIVATE nlohmann_json::nlohmann_json)
+# Loops over samples, which -O2 does not vectorize.
+set_source_files_properties(statistics.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 set_source_files_properties(report.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 kiln_module(surface surface_module.cpp)

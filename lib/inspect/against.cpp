@@ -101,7 +101,7 @@ bool may_be_in_solid(const MeshProbe& probe, const Vec3& point) {
     for (int ray = 0; ray < kRays; ++ray) {
         const Vec3 direction = ray_direction(ray);
         int exits = 0;
-        probe.cast(point, direction, [&](const MeshProbe::Hit& hit) {
+        probe.cast(point, direction, kInfinity, [&](const MeshProbe::Hit& hit) {
             exits += glm::dot(probe.normal(hit.face), direction) > 0 ? 1 : -1;
             return false;
         });
@@ -160,7 +160,7 @@ Agreement check_against(const Lattice& lattice, const Level& level, const Agains
     result.samples = all.size();
     result.tolerance = options.tolerance.value_or(1e-3 * lattice.voxel_size() + lattice.info().value_error);
     for (const Checked& checked : all) {
-        const double far_allowance = options.tolerance ? 0 : 1e-6 * checked.distance;
+        const double far_allowance = options.tolerance ? 0 : lattice.relative_error() * checked.distance;
         result.over_tolerance += checked.error > result.tolerance + far_allowance ? 1 : 0;
         result.under_buried_faces += checked.is_buried ? 1 : 0;
         result.mean += checked.error / all.size();

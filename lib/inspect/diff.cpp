@@ -25,7 +25,7 @@ void merge(Change& all, const Change& part) {
 }
 
 BlockChange compare_blocks(const Block& before, const Block& after, const Lattice& lattice, float limit,
-                           double tolerance) {
+                           const Tolerance& tolerance) {
     const IndexBox& box = before.box;
     BlockChange result{box, 0, {}};
     Change& change = result.change;
@@ -40,7 +40,7 @@ BlockChange compare_blocks(const Block& before, const Block& after, const Lattic
         const double size = std::isnan(b - a) ? std::numeric_limits<float>::max() : std::abs(b - a);
         result.sum += size;
         if (size > change.largest) change.largest = size, change.largest_at = lattice.position(at);
-        if (size <= tolerance) return;
+        if (size <= tolerance.distance + tolerance.relative * std::abs(a)) return;
         ++change.differing;
         differing.add(Vec3(at));
         if ((a < 0) == (b < 0)) return;
@@ -93,14 +93,15 @@ std::int64_t solid_outside(const Lattice& lattice, const IndexBox& shared, doubl
 
 }  // namespace
 
-Difference compare_fields(const Lattice& before, const Lattice& after, double tolerance, const Progress& progress) {
+Difference compare_fields(const Lattice& before, const Lattice& after, const Tolerance& tolerance,
+                          const Progress& progress) {
     const IndexBox shared = before.samples().clipped(after.samples());
     const Lattice common = (before.block_side() >= after.block_side() ? before : after).clipped(shared);
     const float limit = std::min(before.limit(), after.limit());
     std::vector<BlockChange> blocks = common.collect<BlockChange>(progress, [&](const IndexBox& box, auto& out) {
         const Block a = before.read(box), b = after.read(box);
-        const bool both_far =
-            a.is_constant() && b.is_constant() && box.count() > 1 && (a.values[0] < 0) == (b.values[0] < 0);
+        const bool both_far = a.is_constant() && b.is_constant() &&
+                              std::clamp(a.values[0], -limit, limit) == std::clamp(b.values[0], -limit, limit);
         if (!both_far && a.values != b.values) out.push_back(compare_blocks(a, b, before, limit, tolerance));
     });
 
@@ -112,7 +113,8 @@ Difference compare_fields(const Lattice& before, const Lattice& after, double to
     }
     std::erase_if(blocks, [](const BlockChange& block) { return block.change.differing == 0; });
     difference.regions = group(blocks, common);
-    difference.unmatched_solid = solid_outside(before, shared, tolerance) + solid_outside(after, shared, tolerance);
+    difference.unmatched_solid =
+        solid_outside(before, shared, tolerance.distance) + solid_outside(after, shared, tolerance.distance);
     return difference;
 }
 

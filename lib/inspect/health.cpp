@@ -91,11 +91,15 @@ void find_holes(const Mesh& mesh, const Parts& parts, const Owners& owners, Heal
 /// A wall's thickness is the way from a face straight back to an opposite face of the same part.
 void measure_walls(const Mesh& mesh, const Parts& parts, const Owners& owners, double crack_width, Health& health) {
     const MeshProbe probe(mesh);
+    std::vector<Box> part_boxes(parts.count);
+    for (std::size_t face = 0; face < mesh.faces.size(); ++face)
+        part_boxes[parts.part_of[face]].add(box_of(mesh.corners(mesh.faces[face])));
     const std::vector<SurfacePoint> points = spread_over(mesh, kWallSamples);
     std::vector<Finding> walls = parallel_collect<Finding>(points.size(), 256, [&](std::size_t i, auto& out) {
         const SurfacePoint& point = points[i];
         const Vec3 inward = -probe.normal(point.face);
-        const auto exit = probe.cast(point.position, inward, [&](const MeshProbe::Hit& hit) {
+        const double reach = glm::length(part_boxes[parts.part_of[point.face]].size());
+        const auto exit = probe.cast(point.position, inward, reach, [&](const MeshProbe::Hit& hit) {
             return hit.face != point.face && parts.part_of[hit.face] == parts.part_of[point.face];
         });
         // Faces at an angle form a wedge, which is thin at its edge at any scale.

@@ -109,14 +109,6 @@ private:
         a.move_to(both), b.move_to(both);
     }
 
-    /// `fine`'s field at the positions of `coarse`.
-    static Lattice resampled(Subject& fine, const Lattice& coarse) {
-        VolumeInfo info = coarse.info();
-        info.grid.samples = coarse.samples_in(Lattice(fine.info()).bounds(fine.info().grid.samples));
-        info.band_limit = fine.info().band_limit;
-        return {info, fine.field()};
-    }
-
     void compare() {
         SubjectOptions options = asked_.subject;
         options.rules = subject_.rules();
@@ -125,17 +117,19 @@ private:
         share_grid(subject_, other);
         Lattice before = subject_.lattice(), after = other.lattice();
         const double voxel = std::max(before.voxel_size(), after.voxel_size());
+        const double relative = tolerance_ ? 0 : before.relative_error() + after.relative_error();
         double tolerance = before.info().value_error + after.info().value_error + 1e-3 * voxel;
         if (before.voxel_size() != after.voxel_size() || before.info().offset != after.info().offset) {
             // Interpolation errs by up to half a cell's diagonal.
             tolerance += std::sqrt(0.75) * std::min(before.voxel_size(), after.voxel_size());
             if (before.voxel_size() < voxel)
-                before = resampled(subject_, after);
+                before = before.resampled(after);
             else
-                after = resampled(other, before);
+                after = after.resampled(before);
         }
         tolerance = tolerance_.value_or(tolerance);
-        const Difference difference = compare_fields(within_bounds(before), within_bounds(after), tolerance, progress_);
+        const Difference difference =
+            compare_fields(within_bounds(before), within_bounds(after), {tolerance, relative}, progress_);
         report_.add_difference(difference, tolerance, voxel);
         if (asked_.picture.empty()) return;
         const Vec3 focus =

@@ -1,6 +1,7 @@
 #include "inspect/lattice.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "formats/sample_boxes.h"
 #include "formats/volume_source.h"
@@ -48,23 +49,58 @@ Lattice Lattice::clipped(const IndexBox& box) const {
     return part;
 }
 
+Lattice Lattice::resampled(const Lattice& coarser) const {
+    Lattice result(coarser.info_);
+    result.info_.grid.samples = coarser.samples_in(bounds(samples()));
+    result.info_.band_limit = info_.band_limit;
+    result.finer_ = std::make_shared<Lattice>(*this);
+    return result;
+}
+
 Block Lattice::read(const IndexBox& box) const {
     if (banded_) return read_band(*banded_, box);
+    if (finer_) return interpolate(box);
     Block block{box, std::vector<float>(box.count())};
-    if (dense_) {
-        dense_->dense(box, block.values);
-        return block;
-    }
-    std::vector<Vec3> points;
-    std::vector<Sample> answers(box.size().x * box.size().y);
-    auto value = block.values.begin();
-    for (std::int64_t z = box.begin.z; z < box.end.z; ++z) {
-        points.clear();
-        for_each_index({{box.begin.x, box.begin.y, z}, {box.end.x, box.end.y, z + 1}},
-                       [&](const Index3& at) { points.push_back(position(at)); });
-        field_->sample(points, answers);
-        for (const Sample& answer : answers) *value++ = answer.distance;
-    }
+    dense_->dense(box, block.values);
+    return block;
+}
+
+Block Lattice::interpolate(const IndexBox& box) const {
+    const double ratio = voxel_size() / finer_->voxel_size();
+    Block block{box, {}};
+    // In parts, so that the finer samples of each stay few.
+    const auto side = std::max<std::int64_t>(1, std::bit_floor(static_cast<std::uint64_t>(128 / ratio)));
+    for_each_index(box.blocks(side), [&](const Index3& index) {
+        const IndexBox part = IndexBox{index, index + std::int64_t{1}}.scaled(side).clipped(box);
+        const Block fine =
+            finer_->read(finer_->samples_in(bounds(part).grown(finer_->voxel_size())).clipped(finer_->samples()));
+        if (fine.is_constant() && part == box) {
+            block.values = fine.values;
+            return;
+        }
+        block.values.resize(box.count());
+        const Vec3 first = (position(part.begin) - finer_->position(fine.box.begin)) / finer_->voxel_size();
+        const Index3 size = fine.box.size(),
+                     stride = fine.is_constant() ? Index3(0) : Index3(1, size.x, size.x * size.y);
+        for_each_index(part, [&](const Index3& at) {
+            const Vec3 place = first + ratio * Vec3(at - part.begin);
+            const float* corner = fine.values.data();
+            Index3 step(0);
+            Vec3f share(0);
+            for (int axis = 0; axis < 3; ++axis) {
+                const auto cell = static_cast<std::int64_t>(place[axis]);
+                corner += cell * stride[axis];
+                share[axis] = place[axis] - cell;
+                step[axis] = cell + 1 < size[axis] ? stride[axis] : 0;
+            }
+            const auto blend = [](float a, float b, float t) { return a + t * (b - a); };
+            const auto along_x = [&](const float* row) { return blend(row[0], row[step.x], share.x); };
+            const auto along_y = [&](const float* face) {
+                return blend(along_x(face), along_x(face + step.y), share.y);
+            };
+            block.values[box.offset(at)] = blend(along_y(corner), along_y(corner + step.z), share.z);
+        });
+    });
     return block;
 }
 

@@ -7,7 +7,7 @@
 #include "core/parallel.h"
 #include "core/progress.h"
 #include "core/sample_source.h"
-#include "field/field.h"
+
 #include "formats/volume_reader.h"
 
 namespace kiln {
@@ -27,8 +27,6 @@ public:
     explicit Lattice(std::unique_ptr<VolumeReader> volume);
     /// Only knows positions.
     explicit Lattice(const VolumeInfo& info) : info_(info) {}
-    /// `field`, which must outlive this, interpolated at the positions of `info`.
-    Lattice(const VolumeInfo& info, const Field& field) : info_(info), field_(&field) {}
 
     const VolumeInfo& info() const { return info_; }
     double voxel_size() const { return info_.grid.voxel_size; }
@@ -38,10 +36,16 @@ public:
     /// The magnitude at which values stop.
     float limit() const { return info_.band_limit > 0 ? info_.band_limit : std::numeric_limits<float>::infinity(); }
 
+    /// The share of itself by which a value may be off, besides `VolumeInfo::value_error`. Half floats keep 11 bits.
+    double relative_error() const { return 1e-6 + (info_.value_error > 0 ? 1.0 / 2048 : 0); }
+
     /// The lattice positions within a finite `box`.
     IndexBox samples_in(const Box& box) const;
     /// Only the samples within `box`.
     Lattice clipped(const IndexBox& box) const;
+
+    /// This field, interpolated at the positions of `coarser`.
+    Lattice resampled(const Lattice& coarser) const;
 
     Block read(const IndexBox& box) const;
 
@@ -66,11 +70,13 @@ public:
     }
 
 private:
+    Block interpolate(const IndexBox& box) const;
+
     VolumeInfo info_;
     // One of these gives the samples.
     std::shared_ptr<const VolumeReader> banded_;
     std::shared_ptr<const SampleSource> dense_;
-    const Field* field_ = nullptr;
+    std::shared_ptr<const Lattice> finer_;
 };
 
 }  // namespace kiln

@@ -65,9 +65,9 @@ SurfacePoint MeshProbe::closest(const Vec3& point) const {
     return best;
 }
 
-std::optional<MeshProbe::Hit> MeshProbe::cast(const Vec3& origin, const Vec3& direction,
+std::optional<MeshProbe::Hit> MeshProbe::cast(const Vec3& origin, const Vec3& direction, double reach,
                                               const std::function<bool(const Hit&)>& counts) const {
-    Hit first{kInfinity, 0};
+    Hit first{reach, 0};
     // Large but finite along an axis that the ray does not move on, so that no product is 0 * infinity.
     const Vec3 inverse = lesser(greater(1.0 / direction, Vec3(-1e200)), Vec3(1e200));
     tree_.walk([&](std::uint32_t index) {
@@ -82,7 +82,7 @@ std::optional<MeshProbe::Hit> MeshProbe::cast(const Vec3& origin, const Vec3& di
         }
         return true;
     });
-    return first.t < kInfinity ? std::optional(first) : std::nullopt;
+    return first.t < reach ? std::optional(first) : std::nullopt;
 }
 
 double MeshProbe::winding(const Vec3& point) const {

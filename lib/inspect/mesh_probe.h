@@ -31,8 +31,8 @@ public:
 
     SurfacePoint closest(const Vec3& point) const;
 
-    /// The first face along a ray, from either side, among those that `counts`.
-    std::optional<Hit> cast(const Vec3& origin, const Vec3& direction,
+    /// The first face along a ray within `reach`, from either side, among those that `counts`.
+    std::optional<Hit> cast(const Vec3& origin, const Vec3& direction, double reach = kInfinity,
                             const std::function<bool(const Hit&)>& counts = {}) const;
 
     /// The generalized winding number, summed over every face.

@@ -15,6 +15,7 @@ namespace {
 constexpr double kResolution = 128, kPadding = 4;
 /// Of a grid that exists only to look at a scene or a mesh.
 constexpr double kMostSamples = 1e11;
+constexpr std::size_t kSliceMemory = 256 << 20;
 
 MeshRules rules_of(const Recipe& recipe, const Path& bake) {
     const std::optional<SignMode> sign = named<SignMode>(recipe.sign);
@@ -119,7 +120,9 @@ Lattice Subject::lattice() {
 
 const Field& Subject::field() {
     if (scene_) return *scene_;
-    if (!field_) field_ = make_volume_field(reader(), options_.volume);
+    // Slices pass each chunk once, so there is no gain in keeping many.
+    const std::size_t memory = options_.volume.memory > 0 ? options_.volume.memory : kSliceMemory;
+    if (!field_) field_ = make_volume_field(reader(), {.memory = memory});
     return *field_;
 }
 

@@ -3,6 +3,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -61,10 +62,16 @@ public:
         rows_ = (count + columns_ - 1) / columns_;
         columns_ = (count + rows_ - 1) / rows_;
         const double pixel = std::max(cell.x * columns_, cell.y * rows_) / view.size;
-        for (const Slice& slice : view.slices) {
-            const Panel& panel = panels.emplace_back(view, slice, pixel);
-            cell_ = glm::max(cell_, glm::ivec2(panel.width + kLeft + kRight, panel.height + kTop + kBottom));
+        lefts_.resize(columns_ + 1);
+        tops_.resize(rows_ + 1);
+        for (int i = 0; i < count; ++i) {
+            const Panel& panel = panels.emplace_back(view, view.slices[i], pixel);
+            int &width = lefts_[i % columns_ + 1], &height = tops_[i / columns_ + 1];
+            width = std::max(width, panel.width + kLeft + kRight);
+            height = std::max(height, panel.height + kTop + kBottom);
         }
+        std::partial_sum(lefts_.begin(), lefts_.end(), lefts_.begin());
+        std::partial_sum(tops_.begin(), tops_.end(), tops_.begin());
     }
 
     Image8 draw(std::span<const Layers> layers) {
@@ -72,15 +79,15 @@ public:
             for (const Sample& sample : layer.fill)
                 if (std::isfinite(sample.distance))
                     lowest_ = std::min(lowest_, sample.distance), highest_ = std::max(highest_, sample.distance);
-        const int height = std::max(cell_.y * rows_, kLeastScaleHeight + kTop + kBottom);
-        Canvas canvas(cell_.x * columns_ + kScaleWidth, height, kPaper);
+        const int height = std::max(tops_.back(), kLeastScaleHeight + kTop + kBottom);
+        Canvas canvas(lefts_.back() + kScaleWidth, height, kPaper);
         for (int i = 0; i < std::ssize(panels); ++i) {
-            const glm::ivec2 corner = cell_ * glm::ivec2(i % columns_, i / columns_) + glm::ivec2(kLeft, kTop);
+            const glm::ivec2 corner(lefts_[i % columns_] + kLeft, tops_[i / columns_] + kTop);
             parallel_each(panels[i].height, 16,
                           [&](std::size_t y) { draw_row(canvas, corner, panels[i], layers[i], y); });
             draw_rulers(canvas, corner, panels[i]);
         }
-        draw_scale(canvas, {cell_.x * columns_, kTop}, std::min(height - kTop - kBottom, 480));
+        draw_scale(canvas, {lefts_.back(), kTop}, std::min(height - kTop - kBottom, 480));
         return std::move(canvas).finish();
     }
 
@@ -189,7 +196,7 @@ private:
 
     Palette palette_;
     int columns_, rows_;
-    glm::ivec2 cell_{0};
+    std::vector<int> lefts_, tops_;  ///< Where each column and row starts, and the last ends.
     float lowest_ = 0, highest_ = 0;
 };
 
