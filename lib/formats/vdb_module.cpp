@@ -13,9 +13,11 @@
 #if __has_include(<nanovdb/tools/CreateNanoGrid.h>)
 #include <nanovdb/io/IO.h>
 #include <nanovdb/tools/CreateNanoGrid.h>
-#else
+#elif __has_include(<nanovdb/util/OpenToNanoVDB.h>)
 #include <nanovdb/util/IO.h>
 #include <nanovdb/util/OpenToNanoVDB.h>
+#else
+#define KILN_WITHOUT_NANOVDB
 #endif
 
 #include "core/error.h"
@@ -102,6 +104,11 @@ std::unique_ptr<LevelSet> read_open(Bytes file) {
     return level_set;
 }
 
+#ifdef KILN_WITHOUT_NANOVDB
+constexpr const char* kNoNanoVdb = "this build has no NanoVDB; use .vdb, or build against an OpenVDB that includes it";
+
+std::unique_ptr<LevelSet> read_nano(Bytes /*file*/) { throw InputError(kNoNanoVdb); }
+#else
 std::unique_ptr<LevelSet> read_nano(Bytes file) {
     ByteStream stream(reinterpret_cast<const char*>(file.data()), file.size());
     stream.exceptions(std::ios::failbit | std::ios::badbit);
@@ -114,6 +121,7 @@ std::unique_ptr<LevelSet> read_nano(Bytes file) {
           [&](const Vec3& index) { return vector_of(grid->indexToWorld(nanovdb::Vec3d(index.x, index.y, index.z))); });
     return level_set;
 }
+#endif
 
 }  // namespace
 
@@ -130,6 +138,9 @@ void kiln_read_level_set(Bytes file, bool nano, const Path& path, std::unique_pt
     }
 }
 
+#ifdef KILN_WITHOUT_NANOVDB
+void kiln_make_nanovdb(Bytes /*vdb*/, std::string& /*out*/) { throw InputError(kNoNanoVdb); }
+#else
 void kiln_make_nanovdb(Bytes vdb, std::string& out) {
     // Averages are summed in parallel, and so would differ from run to run.
 #if __has_include(<nanovdb/tools/CreateNanoGrid.h>)
@@ -145,5 +156,6 @@ void kiln_make_nanovdb(Bytes vdb, std::string& out) {
     nanovdb::io::writeGrid(stream, handle, nanovdb::io::Codec::NONE);
     out = std::move(stream).str();
 }
+#endif
 
 }  // namespace kiln

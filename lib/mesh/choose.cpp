@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace kiln {
 namespace {

@@ -3,7 +3,7 @@
 #include <cfloat>
 #include <cmath>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <glm/matrix.hpp>
 
 #include "core/error.h"

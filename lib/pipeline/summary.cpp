@@ -1,6 +1,6 @@
 #include "pipeline/summary.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "formats/layout.h"
