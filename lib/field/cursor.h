@@ -10,6 +10,33 @@ namespace kiln {
 template <int N>
 using Cube = std::array<float, N * N * N>;
 
+/// Where a cube of up to nine samples a side lies in a banded volume: in two bricks at most along each axis.
+struct BrickCube {
+    std::array<const float*, 8> bricks;
+    Cell within;  ///< The cube's corner in the first brick.
+
+    const float* address(int x, int y, int z) const {
+        const Cell at = within + Cell(x, y, z);
+        return bricks[(at.x >> 3) + (at.y >> 3) * 2 + (at.z >> 3) * 4] + (at.x & 7) + (at.y & 7) * 8 + (at.z & 7) * 64;
+    }
+
+    /// Starts to fetch a cube of three a side. A cache line holds two rows.
+    [[gnu::always_inline]] void prefetch() const {
+#pragma GCC unroll 12
+        for (int i = 0; i < 12; ++i) __builtin_prefetch(address(i & 2, (i & 1) * 2, i >> 2));
+    }
+
+    template <int N, int Stride>
+    void copy(float* out) const {
+#pragma GCC unroll 3
+        for (int z = 0; z < N; ++z)
+#pragma GCC unroll 4
+            for (int y = 0; y < N; ++y)
+#pragma GCC unroll 9
+                for (int x = 0; x < N; ++x) out[(x + N * (y + N * z)) * Stride] = *address(x, y, z);
+    }
+};
+
 /// One thread's view of a volume's samples, for the length of a batch. Positions beyond the grid read its edge.
 class Cursor {
 public:
@@ -25,13 +52,38 @@ public:
         fine_ = coarse_ = map_ = &kNoPage;
     }
 
+    bool wants_checkpoint() const { return lease_.must_renew(); }
+
+    bool in_grid(const Cell& corner, int side) const {
+        const Cell lead = corner - volume_.first;
+        const Cell room = volume_.last - corner - (side - 1);
+        return (lead.x | lead.y | lead.z | room.x | room.y | room.z) >= 0;
+    }
+
+    /// For a cube in the grid of a banded volume. Valid until the next checkpoint.
+    [[gnu::always_inline]] BrickCube find_bricks(const Cell& corner, int side) {
+        const Cell low = corner >> 3;
+        const Cell span = ((corner + (side - 1)) >> 3) - low;
+        BrickCube cube;
+        cube.within = corner & 7;
+        const Page& page = fine_page(low, low);
+        if (page.holds(low, low + span)) [[likely]] {
+            const std::ptrdiff_t start = page.offset(low);
+            const Cell step = span * Cell(1, page.size.x, page.size.x * page.size.y);
+#pragma GCC unroll 8
+            for (int i = 0; i < 8; ++i)
+                cube.bricks[i] = brick_in(page, start + (i & 1) * step.x + (i >> 1 & 1) * step.y + (i >> 2) * step.z);
+        } else {
+            for (int i = 0; i < 8; ++i) cube.bricks[i] = brick_at(low + span * Cell(i & 1, i >> 1 & 1, i >> 2));
+        }
+        return cube;
+    }
+
     /// Writes the cube of samples that starts at `corner`, `Stride` floats apart.
     template <int N, int Stride = 1>
     void gather(const Cell& corner, float* out) {
-        const Cell lead = corner - volume_.first;
-        const Cell room = volume_.last - corner - (N - 1);
-        if ((lead.x | lead.y | lead.z | room.x | room.y | room.z) >= 0) [[likely]] {
-            if (volume_.banded()) return gather_bricks<N, Stride>(corner, out);
+        if (in_grid(corner, N)) [[likely]] {
+            if (volume_.banded()) return find_bricks(corner, N).template copy<N, Stride>(out);
             if (copy_rows<N, Stride>(fine_page(corner, corner + 1), corner, out)) return;
         }
         gather_each(N, Stride, corner, out, &Cursor::fine_at);
@@ -99,38 +151,6 @@ private:
 #pragma GCC unroll 9
                 for (int x = 0; x < N; ++x) out[(x + N * (y + N * z)) * Stride] = start[x + y * row + z * layer];
         return true;
-    }
-
-    /// The cube touches two bricks at most along each axis.
-    template <int N, int Stride>
-    void gather_bricks(const Cell& corner, float* out) {
-        const Cell low = corner >> 3;
-        const Cell high = (corner + (N - 1)) >> 3;
-        const Cell span = high - low;
-        std::array<const float*, 8> bricks;
-        const Page& page = fine_page(low, low);
-        if (page.holds(low, high)) [[likely]] {
-            const std::ptrdiff_t start = page.offset(low);
-            const Cell step = span * Cell(1, page.size.x, page.size.x * page.size.y);
-#pragma GCC unroll 8
-            for (int i = 0; i < 8; ++i)
-                bricks[i] = brick_in(page, start + (i & 1) * step.x + (i >> 1 & 1) * step.y + (i >> 2) * step.z);
-        } else {
-            for (int i = 0; i < 8; ++i) bricks[i] = brick_at(low + span * Cell(i & 1, i >> 1 & 1, i >> 2));
-        }
-        const Cell within = corner & 7;
-#pragma GCC unroll 3
-        for (int z = 0; z < N; ++z)
-#pragma GCC unroll 4
-            for (int y = 0; y < N; ++y) {
-                const int at_y = within.y + y;
-                const int at_z = within.z + z;
-                const float* const* pair = &bricks[(at_y >> 3) * 2 + (at_z >> 3) * 4];
-                const int row = (at_y & 7) * 8 + (at_z & 7) * 64;
-#pragma GCC unroll 9
-                for (int x = 0; x < N; ++x)
-                    out[(x + N * (y + N * z)) * Stride] = pair[(within.x + x) >> 3][row + ((within.x + x) & 7)];
-            }
     }
 
     void gather_each(int side, int stride, const Cell& corner, float* out, float (Cursor::*read)(const Cell&));

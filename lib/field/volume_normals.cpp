@@ -85,16 +85,28 @@ void volume_normals(Cursor& cursor, std::span<const Vec3> points, std::span<Vec3
     const Cell highest = glm::max(volume.last - 1, lowest);
     Stencils stencils{};
     std::array<Place, Stencils::kLanes> places;
-    for (std::size_t first = 0; first < points.size(); first += Stencils::kLanes) {
-        const int count = static_cast<int>(std::min<std::size_t>(Stencils::kLanes, points.size() - first));
-        for (int lane = 0; lane < count; ++lane) {
+    std::array<BrickCube, Stencils::kLanes> cubes;
+    int count = 0;
+    for (std::size_t first = 0; first < points.size(); first += count) {
+        // All bricks are found before any is read, so that the waits for memory overlap.
+        cursor.checkpoint();
+        const int most = static_cast<int>(std::min<std::size_t>(Stencils::kLanes, points.size() - first));
+        for (count = 0; count < most && (count == 0 || !cursor.wants_checkpoint()); ++count) {
+            const int lane = count;
             const Place& place = places[lane] = locate(volume, points[first + lane]);
             const Cell middle = clamped(place.cell + Cell(place.within + 0.5F), lowest, highest);
             const Vec3f offset = Vec3f(place.cell - middle) + place.within;
             for (int axis = 0; axis < 3; ++axis) stencils.offset[axis][lane] = offset[axis];
-            cursor.checkpoint();
-            cursor.gather<3, Stencils::kLanes>(middle - 1, &stencils.values[0][lane]);
+            if (volume.banded() && cursor.in_grid(middle - 1, 3)) {
+                cubes[lane] = cursor.find_bricks(middle - 1, 3);
+                cubes[lane].prefetch();
+            } else {
+                cubes[lane].bricks[0] = nullptr;
+                cursor.gather<3, Stencils::kLanes>(middle - 1, &stencils.values[0][lane]);
+            }
         }
+        for (int lane = 0; lane < count; ++lane)
+            if (cubes[lane].bricks[0] != nullptr) cubes[lane].copy<3, Stencils::kLanes>(&stencils.values[0][lane]);
         stencil_normals(stencils, count, scale);
         for (int lane = 0; lane < count; ++lane) {
             Vec3f normal(stencils.normal[0][lane], stencils.normal[1][lane], stencils.normal[2][lane]);

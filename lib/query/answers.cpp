@@ -1,10 +1,10 @@
 #include "query/answers.h"
 
 #include <cstring>
-#include <numeric>
 
 #include <glm/gtc/bitfield.hpp>
 
+#include "core/buckets.h"
 #include "core/error.h"
 #include "core/parallel.h"
 #include "formats/names.h"
@@ -28,13 +28,12 @@ std::vector<Column> usual_columns(RecordKind kind, AnswerFormat format) {
 
 /// The points' indices along a Z-order curve through `box`, so that each part of a field is needed for one short
 /// stretch. Scattered points would otherwise wait for memory, or for the disk, nearly all of the time.
-std::vector<std::uint32_t> order_by_place(std::span<const Vec3> points, const Box& box) {
+Buckets<std::uint32_t> order_by_place(std::span<const Vec3> points, const Box& box) {
     constexpr std::uint32_t kCubes = 64;  // Along the longest side.
     std::array<std::uint32_t, kCubes> spread{};
     for (std::uint32_t i = 0; i < kCubes; ++i) spread[i] = glm::bitfieldInterleave(i, 0U, 0U);
     const double scale = kCubes / max_component(box.size());
     std::vector<std::uint32_t> keys(points.size());
-    std::vector<std::uint32_t> starts(kCubes * kCubes * kCubes + 1);
     for (std::size_t i = 0; i < points.size(); ++i) {
         const Vec3 cube = (points[i] - box.min) * scale;
         const auto bits = [&](double at) {
@@ -42,11 +41,9 @@ std::vector<std::uint32_t> order_by_place(std::span<const Vec3> points, const Bo
         };
         keys[i] = bits(cube.x) | bits(cube.y) << 1 | bits(cube.z) << 2;
     }
-    for (const std::uint32_t key : keys) ++starts[key + 1];
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    std::vector<std::uint32_t> order(points.size());
-    for (std::uint32_t i = 0; i < points.size(); ++i) order[starts[keys[i]]++] = i;
-    return order;
+    return {std::size_t{kCubes} * kCubes * kCubes, [&](auto&& add) {
+                for (std::uint32_t i = 0; i < keys.size(); ++i) add(keys[i], i);
+            }};
 }
 
 bool is_vector(Column column) {
@@ -128,18 +125,23 @@ void Answerer::fill(const Records& records, std::size_t first, std::size_t count
 }
 
 Answerer::Table Answerer::fill_sorted(const Records& records) const {
-    const std::vector<std::uint32_t> order = order_by_place(records.points, field_.domain());
+    const Buckets<std::uint32_t> places = order_by_place(records.points, field_.domain());
+    const std::span order = places.all();
     const bool rays = options_.kind == RecordKind::kRay;
     Table table(records.size(), rays);
     parallel_runs(order.size(), 16 * kBatch, [&](std::size_t begin, std::size_t end) {
         Records near;
         Table found(kBatch, rays);
         for (std::size_t first = begin; first < end; first += kBatch) {
-            const auto part = std::span(order).subspan(first, std::min(kBatch, end - first));
+            const auto part = order.subspan(first, std::min(kBatch, end - first));
             near.points.resize(part.size());
             near.radii.clear();
             near.vectors.clear();
-            for (std::size_t i = 0; i < part.size(); ++i) near.points[i] = records.points[part[i]];
+            for (std::size_t i = 0; i < part.size(); ++i) {
+                __builtin_prefetch(&table.samples[part[i]], 1);
+                __builtin_prefetch(&table.normals[part[i]], 1);
+                near.points[i] = records.points[part[i]];
+            }
             for (std::size_t i = 0; rays && i < part.size(); ++i) {
                 near.radii.push_back(records.radius(part[i], -1));
                 near.vectors.push_back(records.vectors[part[i]]);
