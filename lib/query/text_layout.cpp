@@ -41,7 +41,8 @@ std::optional<double> number_in(std::string_view cell, char separator) {
     const std::string_view original = cell = trimmed(cell);
     if (cell.starts_with('+') && !cell.starts_with("+-")) cell.remove_prefix(1);
     const std::size_t comma = cell.find(',');
-    const fast_float::parse_options options(fast_float::general, comma == std::string_view::npos ? '.' : ',');
+    const fast_float::parse_options options(fast_float::chars_format::general,
+                                            comma == std::string_view::npos ? '.' : ',');
     double value = 0;
     const auto [end, error] = fast_float::from_chars_advanced(cell.data(), cell.data() + cell.size(), value, options);
     if (error != std::errc() || end != cell.data() + cell.size()) return {};
