@@ -24,6 +24,7 @@ struct SignReport {
     std::size_t duplicate_faces = 0;  ///< Dropped.
     std::size_t buried_faces = 0;     ///< Wholly or partly inside solids.
     std::size_t thickened_faces = 0;  ///< On sheets, or on walls thinner than a voxel.
+    std::size_t uncut_faces = 0;      ///< In too dense a tangle to cut; they count even where buried.
 };
 
 /// The exact signed distance field of a mesh.

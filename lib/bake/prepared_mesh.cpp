@@ -36,6 +36,7 @@ void scale_to_voxels(Mesh& mesh, const Grid& grid) {
 
 void count_findings(const std::vector<Role>& roles, const Surface& surface, SignReport& report) {
     report.parts = roles.size();
+    report.uncut_faces = surface.uncut_faces;
     report.open_parts = std::ranges::count_if(roles, &Role::open);
     report.rooms = std::ranges::count_if(roles, &Role::room);
 

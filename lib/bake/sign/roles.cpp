@@ -17,9 +17,8 @@ constexpr double kBackdropWinding = -0.25;
 constexpr double kRoomWinding = -0.6;
 // Within a solid it is 1/2 or more in front of a buried sheet, and 0 in a cavity.
 constexpr double kCavityWinding = 0.35;
-// In square voxels: a smaller part encloses too little to mislead.
-constexpr double kLeastProbedArea = 16;
-
+// In square voxels: one probe does for a part this small.
+constexpr double kSmallArea = 16;
 // In voxels, and in faces.
 constexpr double kLargestSpeck = 1.5;
 constexpr std::size_t kPlainestSpeck = 24;
@@ -27,6 +26,7 @@ constexpr std::size_t kPlainestSpeck = 24;
 struct Survey {
     double area = 0;
     double volume = 0;
+    bool flat = false;
     double own_winding = 0;    ///< The median in front of its faces.
     std::vector<Vec3> probes;  ///< In front of its faces; kept for summed parts only.
 };
@@ -71,13 +71,18 @@ Survey survey_part(const Shell& shell, std::uint32_t part, std::span<const std::
     if (faces.empty()) return survey;
     const Vec3 pivot = shell.corners(faces[0])[0];
     double filled_area = 0;
+    Vec3 area_vector(0);
     for (const std::uint32_t face : faces) {
         const Corners t = shell.corners(face);
         role.box.add(box_of(t));
         survey.volume += glm::dot(area_vector_of(t), t[0] - pivot) / 3;
         if (!shell.is_cap(face)) (face < shell.real_faces ? survey.area : filled_area) += area_of(t);
+        if (face < shell.real_faces) area_vector += area_vector_of(t);
     }
     const auto real = faces.first(std::ranges::lower_bound(faces, shell.real_faces) - faces.begin());
+
+    // A card of a few faces may be bent; a large sheet must be a plane, or it could hide a solid in its relief.
+    survey.flat = glm::length(area_vector) > (real.size() <= kPlainestSpeck ? 0.95 : 0.9999) * survey.area;
 
     std::vector<Corners> caps;
     shell.append_caps(part, caps);
@@ -98,7 +103,8 @@ Survey survey_part(const Shell& shell, std::uint32_t part, std::span<const std::
     const Openings openings(caps, 1);
     std::vector<double> windings;
     bool inverted = false;
-    const auto probes = static_cast<std::size_t>(std::clamp(std::sqrt(survey.area) / 4, 3.0, 24.0));
+    const double wanted = std::clamp(std::sqrt(survey.area) / 4, 3.0, std::min(24.0, 4.0 * real.size()));
+    const auto probes = survey.flat && survey.area < kSmallArea ? 1 : static_cast<std::size_t>(wanted);
     const auto corners_of = [&](std::uint32_t face) { return shell.corners(face); };
     spread_over(real, corners_of, survey.area, probes + real.size() / 64, [&](const Corners& t, const Vec3& point) {
         const Vec3 probe = point + kGap * normal_of(t);
@@ -122,7 +128,7 @@ Survey survey_part(const Shell& shell, std::uint32_t part, std::span<const std::
 
     constexpr std::size_t kKeptProbes = 48;
     std::vector<Vec3> kept;
-    if (role.summed && survey.area >= kLeastProbedArea)
+    if (role.summed)
         for (std::size_t i = 0; i < survey.probes.size(); i += survey.probes.size() / kKeptProbes + 1)
             kept.push_back(survey.probes[i]);
     survey.probes = std::move(kept);
@@ -174,17 +180,18 @@ std::vector<Role> assign_roles(const Shell& shell) {
     std::vector<std::uint32_t> hollow;
     std::optional<Foreground> foreground;
     for (std::size_t begin = 0, end = 0; begin < probed.size(); begin = end) {
-        while (end < probed.size() && surveys[probed[end]].area * 3 > surveys[probed[begin]].area) ++end;
+        const double largest = surveys[probed[begin]].area;
+        while (end < probed.size() && (largest < kSmallArea || surveys[probed[end]].area * 3 > largest)) ++end;
         if (!foreground) foreground.emplace(shell, roles);
         std::vector<std::uint8_t> backdrops(end - begin);
-        const auto hulls = parallel_collect<std::uint32_t>(end - begin, 4, [&](std::size_t i, auto& out) {
+        const auto hulls = parallel_collect<std::uint32_t>(end - begin, 16, [&](std::size_t i, auto& out) {
             const std::uint32_t part = probed[begin + i];
             const std::vector<Vec3>& probes = surveys[part].probes;
             std::vector<double> windings(probes.size());
             std::ranges::transform(probes, windings.begin(),
                                    [&](const Vec3& probe) { return foreground->winding_at(probe); });
             backdrops[i] = median_of(windings) < kBackdropWinding;
-            for (std::size_t k = 0; k < probes.size() && !backdrops[i]; ++k)
+            for (std::size_t k = 0; k < probes.size() && !backdrops[i] && largest >= kSmallArea; ++k)
                 if (windings[k] < kCavityWinding)
                     solids.for_each_enclosing(probes[k], [&](std::uint32_t hull) {
                         if (hull != part) out.push_back(hull);
@@ -199,10 +206,11 @@ std::vector<Role> assign_roles(const Shell& shell) {
     for (const std::uint32_t hull : hollow) roles[hull].solid = false, roles[hull].summed = true;
     for (std::size_t part = 0; part < roles.size(); ++part) {
         Role& role = roles[part];
-        role.room = role.backdrop && surveys[part].own_winding < kRoomWinding;
-        if (role.backdrop && !role.open) role.summed = false;
+        role.room = role.backdrop && surveys[part].area >= kSmallArea && surveys[part].own_winding < kRoomWinding;
+        // Neither a closed room nor a lone plane encloses anything, and foliage would make the sum very slow.
+        if (role.backdrop && (!role.open || surveys[part].flat)) role.summed = false;
         // The wall of a cavity has its hull behind it.
-        if (!role.open && !role.backdrop && !surveys[part].probes.empty()) role.sheet = false;
+        if (!role.open && !role.backdrop && role.summed && surveys[part].area >= kSmallArea) role.sheet = false;
     }
     return roles;
 }

@@ -12,6 +12,10 @@ namespace {
 constexpr std::uint32_t kSeveralParts = 0xFFFFFFFF;
 constexpr std::uint32_t kSpecks = 0xFFFFFFFE;
 constexpr float kReach = 4 * kGap;
+// The boxes of long diagonal slivers all overlap, so finding where thousands cross is quadratic. Those narrower than
+// this many voxels, with more faces than this around them, are left whole and counted.
+constexpr double kHairlineWidth = 0.25;
+constexpr std::size_t kMostNearHairlines = 2000;
 
 bool share_a_vertex(const Face& a, const Face& b) { return std::ranges::find_first_of(a, b) != a.end(); }
 
@@ -36,6 +40,7 @@ public:
         });
         cover_specks();
         cover_untouched_faces();
+        surface.uncut_faces = uncut_;
     }
 
     Surface surface;
@@ -52,13 +57,23 @@ private:
         return !role.speck && (role.solid || (role.summed && !shell_.is_cap(face)));
     }
 
+    bool all_hairlines(std::uint32_t leaf) const {
+        for (std::uint32_t slot = shell_.tree.node(leaf).first; slot < shell_.tree.end_slot(leaf); ++slot) {
+            const Corners face = shell_.corners(shell_.tree.item(slot));
+            if (2 * area_of(face) > kHairlineWidth * max_component(box_of(face).size())) return false;
+        }
+        return true;
+    }
+
     void cut_touched_faces(std::uint32_t leaf, std::vector<Piece>& pieces) {
         const Bvh& tree = shell_.tree;
         thread_local std::vector<std::uint32_t> nearby;
         nearby.clear();
         const Bvh::Bounds around = with_reach(tree.node(leaf).bounds);
+        const std::size_t most = all_hairlines(leaf) ? kMostNearHairlines : shell_.mesh.faces.size();
         tree.walk([&](std::uint32_t index) {
-            if (!tree.node(index).bounds.overlaps(around) || lone_part_[index] == kSpecks) return false;
+            if (!tree.node(index).bounds.overlaps(around) || lone_part_[index] == kSpecks || nearby.size() > most)
+                return false;
             if (lone_part_[index] == lone_part_[leaf] && lone_part_[leaf] != kSeveralParts) return false;
             if (tree.is_leaf(index))
                 for (std::uint32_t slot = tree.node(index).first; slot < tree.end_slot(index); ++slot)
@@ -71,6 +86,15 @@ private:
             const std::uint32_t face = tree.item(slot);
             const std::uint32_t part = shell_.part_of[face];
             if (face >= shell_.real_faces || roles_[part].speck) continue;
+            const auto leave_uncut = [&] {
+                touched_[face] = 1;
+                ++uncut_;
+                surface.covers[face] = exposed_in_cells(shell_.corners(face), face, baked_, pieces);
+            };
+            if (nearby.size() > most) {
+                leave_uncut();
+                continue;
+            }
             const Bvh::Bounds bounds = with_reach(tree.slot_bounds(slot));
             std::optional<FaceCutter> cutter;
             for (const std::uint32_t other_slot : nearby) {
@@ -85,7 +109,12 @@ private:
                     touched_[face] = 1;
                 if (cutter->is_crowded()) break;
             }
-            if (touched_[face] != 0) surface.covers[face] = cutter->cut(baked_, pieces);
+            if (touched_[face] == 0) continue;
+            if (cutter->is_tangled()) {
+                leave_uncut();
+            } else {
+                surface.covers[face] = cutter->cut(baked_, pieces);
+            }
         }
     }
 
@@ -146,6 +175,7 @@ private:
     const std::vector<Role>& roles_;
     const Interior& interior_;
     Box baked_;
+    std::atomic<std::size_t> uncut_ = 0;
     std::vector<std::uint8_t> touched_;
     std::vector<std::uint32_t> lone_part_;  ///< For each node, the one part below it, if that cannot bury itself.
 };

@@ -28,17 +28,25 @@ FaceCutter::FaceCutter(const Shell& shell, const Interior& interior, std::uint32
       face_(face),
       corners_(shell.corners(face)),
       plane_{corners_[0], normal_of(corners_)},
-      solid_behind_(solid_behind) {}
+      solid_behind_(solid_behind) {
+    for (int i = 0; i < 3; ++i) sides_[i] = side_plane(corners_[i], corners_[(i + 1) % 3], plane_.normal);
+}
 
 bool FaceCutter::meet(const Corners& other, bool summed) {
-    const auto apart = [](std::pair<double, double> heights) {
-        return heights.first > kTouch || heights.second < -kTouch;
+    const auto apart = [](std::pair<double, double> heights, double unit) {
+        return heights.first > kTouch * unit || heights.second < -kTouch * unit;
     };
-    if (apart(heights_of(other, plane_))) return false;
-    const Vec3 normal = normal_of(other);
-    if (apart(heights_of(corners_, {other[0], normal}))) return false;
+    const auto heights = heights_of(other, plane_);
+    if (apart(heights, 1)) return false;
+    double beside = -kInfinity;
+    for (const Plane& side : sides_) beside = std::max(beside, heights_of(other, side).first);
+    if (beside > kTouch) return false;
+    const Vec3 area = area_vector_of(other);
+    const double unit = glm::length(area);
+    if (apart(heights_of(corners_, {other[0], area}), unit)) return false;
     meets_summed_ = meets_summed_ || summed;
-    abuts_ = abuts_ || glm::dot(normal, plane_.normal) < -0.9;
+    abuts_ = abuts_ || glm::dot(area, plane_.normal) < -0.9 * unit;
+    if (beside > -kHairline || heights.first >= kGap || heights.second < kGap) return true;
 
     Vec3 ends[2];
     int found = 0;
@@ -51,8 +59,7 @@ bool FaceCutter::meet(const Corners& other, bool summed) {
     }
     if (found < 2) return true;
     std::optional<Cut> cut = Cut{ends[0], ends[1]};
-    for (int i = 0; i < 3 && cut; ++i)
-        cut = behind(*cut, side_plane(corners_[i], corners_[(i + 1) % 3], plane_.normal));
+    for (int i = 0; i < 3 && cut; ++i) cut = behind(*cut, sides_[i]);
     if (cut) cuts_.push_back(*cut);
     return true;
 }
@@ -74,6 +81,16 @@ FaceCutter::Cuts FaceCutter::behind(const Cuts& cuts, const Plane& plane) {
 
 bool FaceCutter::is_crowded() const {
     return cuts_.size() > kCrowd && max_component(box_of(corners_).size()) < kLargestCrowded;
+}
+
+bool FaceCutter::is_tangled() const {
+    constexpr std::size_t kManyCuts = 64;
+    constexpr double kMostPiecesForACut = 16;
+    if (solid_behind_ || cuts_.size() < kManyCuts) return false;
+    double length = 0;
+    for (const Cut& cut : cuts_) length += glm::distance(cut.from, cut.to);
+    // About the number of pieces that lines of this length make, if they lie at random.
+    return length * length / area_of(corners_) > kMostPiecesForACut * cuts_.size();
 }
 
 Cover FaceCutter::cut(const Box& baked, std::vector<Piece>& pieces) {

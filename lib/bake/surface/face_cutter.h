@@ -20,6 +20,8 @@ public:
     bool is_cut() const { return !cuts_.empty(); }
     /// Whether meeting more faces would change nothing.
     bool is_crowded() const;
+    /// Whether this is a loose face that so many others slash, as in a garbled mesh, that cutting would take hours.
+    bool is_tangled() const;
 
     /// The cover of the whole face, or `kInPieces` after appending them.
     Cover cut(const Box& baked, std::vector<Piece>& pieces);
@@ -44,6 +46,7 @@ private:
     std::uint32_t face_;
     Corners corners_;
     Plane plane_;
+    std::array<Plane, 3> sides_;
     bool solid_behind_;
     bool abuts_ = false;
     bool meets_summed_ = false;

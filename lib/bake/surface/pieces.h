@@ -46,6 +46,7 @@ struct Surface {
     std::vector<Cover> covers;  ///< For each face that counts, from the mesh's first.
     std::vector<Piece> pieces;
     std::vector<Box> specks;  ///< Those that are not buried.
+    std::size_t uncut_faces = 0;
 
     /// The whole faces and the pieces for which `takes(face, cover)` is true. Appends their covers to `kinds`.
     template <class Takes>

@@ -21,7 +21,7 @@ struct Plane {
 };
 
 /// The least and the greatest height of a triangle's corners.
-inline std::pair<double, double> heights_of(const Corners& t, const Plane& plane) {
+[[gnu::always_inline]] inline std::pair<double, double> heights_of(const Corners& t, const Plane& plane) {
     const Vec3 heights(plane.height_of(t[0]), plane.height_of(t[1]), plane.height_of(t[2]));
     return {min_component(heights), max_component(heights)};
 }
