@@ -75,7 +75,7 @@ std::vector<Change> group(std::span<const BlockChange> blocks, const Lattice& la
     const DisjointSets::Numbering sets = touching.numbered();
     std::vector<Change> regions(sets.count);
     for (std::size_t i = 0; i < blocks.size(); ++i) merge(regions[sets.set_of[i]], blocks[i].change);
-    std::ranges::stable_sort(regions, std::greater(), &Change::differing);
+    std::ranges::sort(regions, std::greater(), &Change::differing);
     return regions;
 }
 

@@ -83,7 +83,7 @@ void find_holes(const Mesh& mesh, const Parts& parts, const Owners& owners, Heal
         holes[number - 1].size += glm::distance(mesh.vertices[half.from], mesh.vertices[half.to]);
     }
     health.holes = holes.size();
-    std::ranges::stable_sort(holes, std::greater(), &Finding::size);
+    std::ranges::sort(holes, std::greater(), &Finding::size);
     holes.resize(std::min(holes.size(), kMostFindings));
     health.largest_holes = std::move(holes);
 }
@@ -107,7 +107,7 @@ void measure_walls(const Mesh& mesh, const Parts& parts, const Owners& owners, d
             out.push_back({exit->t, point.position, owners.of(mesh.faces[point.face])});
     });
     if (walls.empty()) return;
-    std::ranges::stable_sort(walls, {}, &Finding::size);
+    std::ranges::sort(walls, {}, &Finding::size);
     health.thin_wall = walls[walls.size() / 20].size;
     for (const Finding& wall : walls)
         if (health.thinnest_walls.size() < kMostFindings &&

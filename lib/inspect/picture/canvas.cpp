@@ -41,9 +41,8 @@ void Canvas::blend(int x, int y, const Colour& colour, float opacity) {
     std::uint8_t* pixel = image_.pixel(x, y);
     for (int channel = 0; channel < 3; ++channel) {
         const float old = pixel[channel];
-        // NOLINTNEXTLINE(*-incorrect-roundings): the value is never negative.
         pixel[channel] =
-            static_cast<std::uint8_t>(old + std::min(opacity, 1.0F) * (255 * colour[channel] - old) + 0.5F);
+            static_cast<std::uint8_t>(std::lrint(old + std::min(opacity, 1.0F) * (255 * colour[channel] - old)));
     }
 }
 
@@ -51,7 +50,7 @@ void Canvas::line(const Pixel& from, const Pixel& to, const Colour& colour) {
     const glm::ivec2 first(glm::min(from, to) - 2.0F), last(glm::max(from, to) + 2.0F);
     for (int y = first.y; y <= last.y; ++y) {
         for (int x = first.x; x <= last.x; ++x) {
-            const Vec3 centre(x + 0.5, y + 0.5, 0);
+            const Vec3 centre = Vec3(x, y, 0) + Vec3(0.5, 0.5, 0);
             blend(x, y, colour, 1.05 - glm::distance(centre, closest_on_segment({from, 0}, {to, 0}, centre)));
         }
     }

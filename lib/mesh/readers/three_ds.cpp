@@ -2,7 +2,6 @@
 // saved; an optional keyframer part gives the hierarchy and places them, perhaps many times.
 
 #include <bit>
-#include <cstring>
 #include <list>
 #include <map>
 #include <utility>
@@ -44,7 +43,7 @@ public:
     template <class Value>
     Value take() {
         Value value{};
-        std::memcpy(&value, take_bytes(sizeof value).data(), sizeof value);
+        take_bytes(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
         return value;
     }
 
