@@ -33,7 +33,7 @@ std::uint64_t spread_bits(std::uint64_t bits) {
 
 void sort_by_code(std::span<std::uint64_t> keys) {
     if (keys.size() < 1024) return std::sort(keys.begin(), keys.end());
-    // A radix sort is four times as fast as tbb::parallel_sort on two cores.
+    // Only the code needs sorting, which three passes of a radix sort do.
     std::vector<std::uint64_t> buffer(keys.begin(), keys.end());
     std::span<std::uint64_t> from = buffer;
     std::span<std::uint64_t> to = keys;
