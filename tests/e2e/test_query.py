@@ -106,7 +106,8 @@ def test_arrays_agree_with_text(level, tmp_path, options, order, kind):
 def test_a_failure_leaves_the_earlier_output(level, tmp_path):
     np.save(tmp_path / "in.npy", np.array([[0, 1, 0], [0, np.nan, 0]]))
     (tmp_path / "out.npy").write_text("earlier")
-    assert "row 1" in query("point", level, "--points", tmp_path / "in.npy", "-o", tmp_path / "out.npy", status=3).stderr
+    done = query("point", level, "--points", tmp_path / "in.npy", "-o", tmp_path / "out.npy", status=3)
+    assert "row 1" in done.stderr
     assert (tmp_path / "out.npy").read_text() == "earlier" and len(list(tmp_path.iterdir())) == 2
 
 
