@@ -7,9 +7,11 @@
 #include <new>
 
 #include <xxhash.h>
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
 
 #include "core/error.h"
-#include "core/hash.h"
 
 namespace kiln {
 
@@ -32,15 +34,15 @@ FileSum sum_of(std::span<const Bytes> pieces) {
     return {size, checksum.value()};
 }
 
-FileSum sum_of(Bytes bytes) { return {bytes.size(), hash_bytes(bytes)}; }
+FileSum sum_of(Bytes bytes) { return {bytes.size(), XXH3_64bits(bytes.data(), bytes.size())}; }
 
 void FileSummer::advance(std::uint64_t end) {
-    constexpr std::uint64_t kWindow = 16 << 20;
+    constexpr std::uint64_t kWindow = 8 << 20;
     while (summed_ < end) {
         const Bytes window = file_.bytes().subspan(summed_, std::min(kWindow, end - summed_));
         checksum_.add(window);
         summed_ += window.size();
-        if (summed_ < file_.bytes().size()) release_pages(window);
+        if (summed_ < file_.bytes().size()) release_pages(file_.bytes());
     }
 }
 

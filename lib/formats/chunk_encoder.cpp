@@ -122,9 +122,8 @@ Bytes ChunkEncoder::level_set_file() {
         layout_, std::move(nodes),
         [&](std::uint64_t offset, std::size_t size) { return bytes_of(nodes_).subspan(offset, size); },
         [&](Bytes bytes) { put_bytes(file_, bytes); });
-    if (layout_.encoding().format == Format::kVdb) return bytes_of(file_);
-    make_nanovdb(bytes_of(file_), nodes_);
-    return bytes_of(nodes_);
+    if (layout_.encoding().format == Format::kNvdb) file_ = make_nanovdb(std::move(file_));
+    return bytes_of(file_);
 }
 
 Bytes ChunkEncoder::compressed(const std::vector<Bytes>& pieces) {

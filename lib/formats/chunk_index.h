@@ -19,7 +19,7 @@ enum class ChunkState : std::uint32_t {
 /// What the index says about a chunk, as it lies in the file.
 struct ChunkRecord {
     FileSum file;
-    std::uint64_t fingerprint = 0;  ///< Equal fingerprints promise equal bytes; 0 promises nothing.
+    std::uint64_t fingerprint = 0;  ///< Equal fingerprints promise equal bytes.
     ChunkState state = ChunkState::kAbsent;
     std::uint32_t check = 0;  ///< Covers the other fields and the chunk's key.
 

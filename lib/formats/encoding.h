@@ -43,6 +43,7 @@ struct Encoding {
     bool single = false;    ///< One volume, not a folder of chunks.
     bool gradient = false;  ///< Four channels: the normal, then the distance.
 
+    bool operator==(const Encoding&) const = default;
     int channels() const { return gradient ? 4 : 1; }
     int texel_size() const { return channels() * size_of(precision); }
 };

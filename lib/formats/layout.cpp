@@ -2,7 +2,8 @@
 
 #include <fnmatch.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/hash.h"
 #include "formats/bytes.h"
@@ -119,18 +120,21 @@ std::uint64_t Layout::hash() const {
 }
 
 std::uint64_t Layout::hash(const ChunkKey& key, std::uint64_t seed) const {
-    std::string facts = SDFKILN_VERSION;
+    std::string facts;
     put_encoding(facts, encoding(key.layer));
     put(facts, key.layer, key.at, box(key), samples(key), grid_.voxel_size, grid_.band, quantizer(key).multiplier());
-    return hash_bytes(bytes_of(facts), seed);
+    return hash_bytes(bytes_of(facts), with_release(seed));
 }
 
+std::uint64_t with_release(std::uint64_t hash) { return hash_bytes(bytes_of(SDFKILN_VERSION), hash); }
+
 std::uint32_t block_checksum(const Layout& layout, Bytes texels) {
-    return static_cast<std::uint32_t>(hash_value(hash_bytes(texels), layout.hash()));
+    return static_cast<std::uint32_t>(hash_value(sum_of(texels).checksum, layout.hash()));
 }
 
 bool is_chunk_name(const std::string& name) {
-    const std::string pattern = "@(chunk|coarse)_+([-0-9])_+([-0-9])_+([-0-9]).+([a-z2])?(.zst)";
+    static const std::string pattern =
+        fmt::format("@(chunk|coarse)_+([-0-9])_+([-0-9])_+([-0-9]).@({}|raw.zst)", fmt::join(names_of<Format>(), "|"));
     return ::fnmatch(pattern.c_str(), name.c_str(), FNM_EXTMATCH) == 0;
 }
 

@@ -82,6 +82,9 @@ private:
     double source_error_;
 };
 
+/// Mixes this release into a hash, because another release may give other samples for the same input.
+std::uint64_t with_release(std::uint64_t hash);
+
 /// One of `Manifest::block_checksums`.
 std::uint32_t block_checksum(const Layout& layout, Bytes texels);
 

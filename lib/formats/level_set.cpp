@@ -59,8 +59,9 @@ std::unique_ptr<LevelSet> read_level_set(Bytes file, Format format, const Path& 
     return level_set;
 }
 
-void make_nanovdb(Bytes vdb, std::string& out) {
-    module_function<decltype(kiln_make_nanovdb)>(kModule, "kiln_make_nanovdb")(vdb, out);
+std::string make_nanovdb(std::string vdb) {
+    module_function<decltype(kiln_make_nanovdb)>(kModule, "kiln_make_nanovdb")(vdb);
+    return vdb;
 }
 
 Chunk read_bricks(const LevelSet& level_set, const IndexBox& bricks, float limit) {

@@ -12,7 +12,8 @@ namespace kiln {
 /// Loads the OpenVDB module and reads a VDB or NanoVDB file with it. Throws InputError, naming `path`.
 std::unique_ptr<LevelSet> read_level_set(Bytes file, Format format, const Path& path);
 
-void make_nanovdb(Bytes vdb, std::string& out);
+/// Turns one of our VDB files into a NanoVDB file.
+std::string make_nanovdb(std::string vdb);
 
 /// The given bricks of a level set, with its background replaced by `limit`.
 Chunk read_bricks(const LevelSet& level_set, const IndexBox& bricks, float limit);

@@ -45,6 +45,7 @@ Json source_json(const Manifest& manifest) {
     json["min"] = triple(manifest.geometry.min);
     json["max"] = triple(manifest.geometry.max);
     json["value_error"] = manifest.source_error;
+    json["hash"] = hex(manifest.input_hash);
     json["sign"] = recipe.sign;
     json["include"] = recipe.include;
     json["exclude"] = recipe.exclude;
@@ -53,6 +54,7 @@ Json source_json(const Manifest& manifest) {
     json["flip"] = recipe.flip;
     if (recipe.scale) json["scale"] = *recipe.scale;
     if (!recipe.up.empty()) json["up"] = recipe.up;
+    if (!manifest.findings.empty()) json["found"] = manifest.findings;
     return json;
 }
 
@@ -112,6 +114,8 @@ void read_source(const Json& json, Manifest& manifest) {
     manifest.geometry = {vector_member(json, "min"), vector_member(json, "max")};
     require(!manifest.geometry.empty(), "min");
     manifest.source_error = member<double>(json, "value_error");
+    require(manifest.source_error >= 0, "value_error");
+    manifest.input_hash = hex_member(json, "hash");
     recipe.sign = member<std::string>(json, "sign");
     recipe.include = member<std::vector<std::string>>(json, "include");
     recipe.exclude = member<std::vector<std::string>>(json, "exclude");
@@ -120,6 +124,7 @@ void read_source(const Json& json, Manifest& manifest) {
     recipe.flip = member<bool>(json, "flip");
     if (json.contains("scale")) recipe.scale = member<double>(json, "scale");
     if (json.contains("up")) recipe.up = member<std::string>(json, "up");
+    if (json.contains("found")) manifest.findings = member<Findings>(json, "found");
 }
 
 Encoding read_encoding(const Json& json) {
@@ -198,8 +203,7 @@ std::string manifest_text(const Manifest& manifest) {
     json["band_limit"] = grid.band_limit();
     json["coarse"] = manifest.has_coarse;
     json["source"] = source_json(manifest);
-    if (const auto& shard = manifest.shard)
-        json["shard"] = {{"index", shard->index}, {"count", shard->count}, {"input_hash", hex(shard->input_hash)}};
+    if (const auto& shard = manifest.shard) json["shard"] = {{"index", shard->index}, {"count", shard->count}};
     Json& files = json["files"] = Json::array();
     for (const FileEntry& file : manifest.files) {
         files.push_back({{"name", file.name}, {"size", file.sum.size}, {"checksum", hex(file.sum.checksum)}});
@@ -211,6 +215,16 @@ std::string manifest_text(const Manifest& manifest) {
         json["block_checksums"] = digits;
     }
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+bool same_job(Manifest a, Manifest b) {
+    for (Manifest* manifest : {&a, &b}) {
+        manifest->findings.clear();
+        manifest->shard.reset();
+        manifest->files.clear();
+        manifest->block_checksums.clear();
+    }
+    return manifest_text(a) == manifest_text(b);
 }
 
 Manifest parse_manifest(std::string_view text, const Path& file) {
@@ -228,8 +242,7 @@ Manifest parse_manifest(std::string_view text, const Path& file) {
             if (json.contains("shard")) {
                 const Json& shard = json["shard"];
                 const auto count = static_cast<int>(whole_member(shard, "count", 1, INT32_MAX));
-                manifest.shard = {static_cast<int>(whole_member(shard, "index", 0, count - 1)), count,
-                                  hex_member(shard, "input_hash")};
+                manifest.shard = {static_cast<int>(whole_member(shard, "index", 0, count - 1)), count};
             }
             return manifest;
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,8 +33,12 @@ struct Recipe {
 struct Shard {
     int index = 0;
     int count = 1;
-    std::uint64_t input_hash = 0;  ///< Equal for shards of the same geometry.
+
+    bool operator==(const Shard&) const = default;
 };
+
+/// Counts of what the rules for levels found in a mesh and did about it, by name.
+using Findings = std::map<std::string, std::uint64_t>;
 
 struct FileEntry {
     std::string name;
@@ -49,6 +54,8 @@ struct Manifest {
     bool has_coarse = false;  ///< A banded bake has a coarse field, unless it came from another program's level set.
     double source_error = 0;  ///< The quantization error of the bake that this one was converted from.
     Recipe recipe;
+    std::uint64_t input_hash = 0;  ///< Of the input's content and the release that baked it.
+    Findings findings;
     std::optional<Shard> shard;
 
     /// A folder's index, then its chunks where they are few; or a single volume, then its coarse field.
@@ -64,6 +71,9 @@ public:
 };
 
 std::string manifest_text(const Manifest& manifest);
+
+/// Whether two bakes have the same input and options, and so the same chunks.
+bool same_job(Manifest a, Manifest b);
 
 /// Throws InputError, naming `file`.
 Manifest parse_manifest(std::string_view text, const Path& file);

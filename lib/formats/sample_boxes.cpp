@@ -14,10 +14,18 @@ std::optional<std::uint32_t> uniform_slot(const Brick& brick, float limit) {
 }
 
 void trim_brick(Brick& brick, const IndexBox& box, const IndexBox& kept, float limit) {
-    for_each_index(box, [&](const Index3& at) {
-        const Index3 nearest = glm::clamp(at, kept.begin, kept.end - std::int64_t{1});
-        if (nearest != at) brick[box.offset(at)] = brick[box.offset(nearest)] < 0 ? -limit : limit;
-    });
+    const glm::ivec3 first(kept.begin - box.begin);
+    const glm::ivec3 last(kept.end - box.begin - std::int64_t{1});
+    for (int row = 0; row < kBrickSide * kBrickSide; ++row) {
+        const int nearest_row =
+            std::clamp(row % kBrickSide, first.y, last.y) + kBrickSide * std::clamp(row / kBrickSide, first.z, last.z);
+        float* const to = &brick[row * kBrickSide];
+        const float* const from = &brick[nearest_row * kBrickSide];
+        const auto limited = [limit](float value) { return value < 0 ? -limit : limit; };
+        if (nearest_row != row) std::transform(from, from + kBrickSide, to, limited);
+        std::fill(to, to + first.x, limited(from[first.x]));
+        std::fill(to + last.x + 1, to + kBrickSide, limited(from[last.x]));
+    }
 }
 
 }  // namespace

@@ -1,12 +1,12 @@
 #include "formats/texture_frame.h"
 
 #include <array>
-#include <cctype>
 
 #include <fmt/core.h>
 
 #include "formats/bytes.h"
 #include "formats/checksum.h"
+#include "formats/npy_header.h"
 
 namespace kiln {
 namespace {
@@ -48,14 +48,10 @@ void pad(std::string& out, std::size_t multiple, char filler) {
     out.resize((out.size() + multiple - 1) / multiple * multiple, filler);
 }
 
-std::string npy_header(const Texture& texture) {
-    constexpr std::uint16_t kTextSize = 118;
-    std::string header("\x93NUMPY\x01\x00", 8);
-    put(header, kTextSize);
-    const std::string text =
-        fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}, {}, {}{}), }}", texture.names().numpy,
-                    texture.size.z, texture.size.y, texture.size.x, texture.encoding.gradient ? ", 4" : "");
-    return header + fmt::format("{:<{}}\n", text, kTextSize - 1);
+std::string array_header(const Texture& texture) {
+    std::vector<std::size_t> shape{texture.size.z, texture.size.y, texture.size.x};
+    if (texture.encoding.gradient) shape.push_back(texture.encoding.channels());
+    return npy_header(texture.names().numpy, shape);
 }
 
 std::string nrrd_header(const Texture& texture, const Vec3& origin, double voxel_size) {
@@ -200,7 +196,7 @@ TextureFrame texture_frame(const Encoding& encoding, const IndexBox& samples, do
     TextureFrame frame{{}, trailer_of(encoding.format)};
     switch (encoding.format) {
         case Format::kNpy:
-            frame.header = npy_header(texture);
+            frame.header = array_header(texture);
             break;
         case Format::kNrrd:
             frame.header = nrrd_header(texture, Vec3(samples.begin) * voxel_size, voxel_size);

@@ -7,12 +7,14 @@
 
 #include <cerrno>
 #include <fstream>
+#include <functional>
 #include <system_error>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "core/error.h"
+#include "formats/bake_files.h"
 #include "formats/chunk_index.h"
 
 namespace kiln {
@@ -30,6 +32,22 @@ void require_done(const std::error_code& error, const Path& path, const char* de
 }
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
+
+std::vector<std::string> names_in(const Path& folder) {
+    std::vector<std::string> names;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+         entry.increment(error))
+        names.push_back(entry->path().filename());
+    require_done(error, folder, "list the folder");
+    return names;
+}
+
+std::vector<std::string> chunk_names_in(const Path& folder) {
+    std::vector<std::string> names = names_in(folder);
+    std::erase_if(names, std::not_fn(is_chunk_name));
+    return names;
+}
 
 void move_file(const Path& from, const Path& to) {
     if (::rename(from.c_str(), to.c_str()) != 0) require_done(last_error(), to, "replace");
@@ -91,18 +109,14 @@ void check_replaceable(const BakePlace& place) {
     }
 }
 
-Transaction::Transaction(BakePlace place) : place_(std::move(place)) {
+Transaction::Transaction(BakePlace place)
+    : place_(std::move(place)),
+      made_folder_(!place_.single() && !holds_data(place_.folder)),
+      staged_folder_(place_.staged_files()) {
     check_replaceable(place_);
     lock();
     try {
-        make_own_folder(place_.staged_files());
-        if (fs::exists(place_.journal())) {
-            apply_journal();
-            clear_staging();
-        } else if (place_.single()) {
-            clear_staging();
-        }
-        make_own_folder(place_.staged_files());
+        recover();
     } catch (...) {
         ::close(lock_);
         throw;
@@ -111,14 +125,35 @@ Transaction::Transaction(BakePlace place) : place_(std::move(place)) {
 
 Transaction::~Transaction() {
     try {
-        if (!fs::exists(place_.journal()) && (committed_ || place_.single())) {
+        if (!fs::exists(place_.journal()) && (settled_ || place_.single() || staged_chunks().empty())) {
             clear_staging();
             remove_file(scratch(kLockName));
             ::rmdir(place_.staging().c_str());
+            if (made_folder_ && !settled_) ::rmdir(place_.folder.c_str());
         }
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next bake clears what is left.
     }
     ::close(lock_);
+}
+
+void Transaction::recover() {
+    make_own_folder(place_.staged_files());
+    if (fs::exists(place_.journal())) {
+        apply_journal();
+        clear_staging();
+    } else if (place_.single()) {
+        clear_staging();
+    } else if (!place_.has_manifest()) {
+        // With no bake to protect, chunks go straight to their places, which saves a rename for each.
+        staged_folder_ = place_.folder;
+        fs::remove_all(place_.staged_files());
+    }
+    make_own_folder(place_.staged_files());
+    try {
+        if (place_.has_manifest()) earlier_.emplace(place_);
+    } catch (const InputError&) {
+        earlier_.reset();  // A damaged bake is simply replaced.
+    }
 }
 
 void Transaction::lock() {
@@ -136,12 +171,28 @@ void Transaction::lock() {
     throw InputError(place_.path(), "another sdf-bake is writing here; wait for it to end, or choose another -o");
 }
 
-void Transaction::commit(const Manifest& manifest, const std::vector<std::string>& obsolete) {
-    std::string names;
-    for (const std::string& name : obsolete) names += name + '\0';
-    replace_file(scratch(kObsoleteName), bytes_of(names));
+std::vector<std::string> Transaction::staged_chunks() const { return chunk_names_in(staged_folder_); }
+
+std::vector<std::string> Transaction::earlier_files() const {
+    if (!place_.has_manifest()) return {};
+    try {
+        std::vector<std::string> names;
+        for (const FileEntry& file : list_files(CommittedBake(place_))) names.push_back(file.name);
+        return names;
+    } catch (const InputError&) {
+        return chunk_names_in(place_.folder);
+    }
+}
+
+void Transaction::commit(const Manifest& manifest, const std::unordered_set<std::string>& names) {
+    for (const std::string& name : names_in(staged_folder_))
+        if (!names.contains(name) && is_chunk_name(name)) remove_file(staged(name));
+    std::string obsolete;
+    for (const std::string& name : earlier_files())
+        if (!names.contains(name)) obsolete += name + '\0';
+    replace_file(scratch(kObsoleteName), bytes_of(obsolete));
     replace_file(place_.journal(), bytes_of(manifest_text(manifest)));
-    committed_ = true;
+    settled_ = true;
     apply_journal();
 }
 
@@ -149,7 +200,8 @@ void Transaction::apply_journal() const {
     std::ifstream obsolete(scratch(kObsoleteName));
     for (std::string name; std::getline(obsolete, name, '\0');)
         if (is_chunk_name(name) || name == place_.coarse_name()) remove_file(place_.folder / name);
-    for (const std::string& name : names_in(place_.staged_files())) move_file(staged(name), place_.folder / name);
+    for (const std::string& name : names_in(place_.staged_files()))
+        move_file(place_.staged_files() / name, place_.folder / name);
     move_file(place_.journal(), place_.folder / place_.manifest_name());
 }
 
@@ -159,16 +211,6 @@ void Transaction::clear_staging() const {
         if (name != kLockName) fs::remove_all(scratch(name), error);
         require_done(error, scratch(name), "remove");
     }
-}
-
-std::vector<std::string> names_in(const Path& folder) {
-    std::vector<std::string> names;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
-         entry.increment(error))
-        names.push_back(entry->path().filename());
-    require_done(error, folder, "list the folder");
-    return names;
 }
 
 void remove_file(const Path& path) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "formats/bake_place.h"
@@ -21,25 +23,34 @@ public:
     ~Transaction();
 
     const BakePlace& place() const { return place_; }
-    Path staged(const std::string& name) const { return place_.staged_files() / name; }
+    /// The bake that is there now, unless its manifest is missing or damaged.
+    const std::optional<CommittedBake>& earlier() const { return earlier_; }
+
+    Path staged(const std::string& name) const { return staged_folder_ / name; }
+    /// The chunks that are staged, by this process or by an interrupted one.
+    std::vector<std::string> staged_chunks() const;
     /// A place for a working file, removed with the staging folder.
     Path scratch(const std::string& name) const { return place_.staging() / name; }
 
-    /// Every staged file replaces its namesake, and the files named in `obsolete` go.
-    void commit(const Manifest& manifest, const std::vector<std::string>& obsolete);
+    /// `names` are all the new bake's files, staged or already in place. The earlier bake's other files go.
+    void commit(const Manifest& manifest, const std::unordered_set<std::string>& names);
+    /// Ends with the earlier bake as it is, and drops what is staged.
+    void keep_earlier() { settled_ = true; }
 
 private:
     void lock();
+    void recover();
+    std::vector<std::string> earlier_files() const;
     void apply_journal() const;
     void clear_staging() const;
 
     BakePlace place_;
+    bool made_folder_;
+    std::optional<CommittedBake> earlier_;
+    Path staged_folder_;
     int lock_ = -1;
-    bool committed_ = false;
+    bool settled_ = false;
 };
-
-/// The names in a folder. Throws MachineError.
-std::vector<std::string> names_in(const Path& folder);
 
 /// Removes a file, if it is there. Throws MachineError.
 void remove_file(const Path& path);

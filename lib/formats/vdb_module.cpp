@@ -13,7 +13,9 @@
 #if __has_include(<nanovdb/tools/CreateNanoGrid.h>)
 #include <nanovdb/io/IO.h>
 #include <nanovdb/tools/CreateNanoGrid.h>
+#include <nanovdb/tools/GridValidator.h>
 #elif __has_include(<nanovdb/util/OpenToNanoVDB.h>)
+#include <nanovdb/util/GridValidator.h>
 #include <nanovdb/util/IO.h>
 #include <nanovdb/util/OpenToNanoVDB.h>
 #else
@@ -109,12 +111,36 @@ constexpr const char* kNoNanoVdb = "this build has no NanoVDB; use .vdb, or buil
 
 std::unique_ptr<LevelSet> read_nano(Bytes /*file*/) { throw InputError(kNoNanoVdb); }
 #else
+/// NanoVDB leaves the padding of its nodes as it finds it, and the file must not depend on that.
+struct ZeroedBuffer : nanovdb::HostBuffer {
+    static ZeroedBuffer create(std::uint64_t size, const ZeroedBuffer* /*pool*/) {
+        ZeroedBuffer buffer{HostBuffer::create(size)};
+        std::memset(buffer.data(), 0, size);
+        return buffer;
+    }
+};
+
+// Only extremes are kept as statistics: averages are summed in parallel, and so would differ from run to run.
+#if __has_include(<nanovdb/tools/CreateNanoGrid.h>)
+auto to_nano(const openvdb::FloatGrid& grid) {
+    return nanovdb::tools::createNanoGrid<openvdb::FloatGrid, float, ZeroedBuffer>(grid,
+                                                                                   nanovdb::tools::StatsMode::MinMax);
+}
+bool is_sound(const nanovdb::FloatGrid& grid) { return nanovdb::tools::isValid(&grid, nanovdb::CheckMode::Full); }
+#else
+auto to_nano(const openvdb::FloatGrid& grid) {
+    return nanovdb::openToNanoVDB<ZeroedBuffer>(grid, nanovdb::StatsMode::MinMax);
+}
+bool is_sound(const nanovdb::FloatGrid& grid) { return nanovdb::isValid(grid); }
+#endif
+
 std::unique_ptr<LevelSet> read_nano(Bytes file) {
     ByteStream stream(reinterpret_cast<const char*>(file.data()), file.size());
     stream.exceptions(std::ios::failbit | std::ios::badbit);
     auto handle = nanovdb::io::readGrid(stream);
     const nanovdb::FloatGrid* grid = handle.grid<float>();
     if (grid == nullptr || !grid->isLevelSet()) throw InputError("its first grid is not a level set of floats");
+    if (grid->gridSize() > handle.size() || !is_sound(*grid)) throw InputError("is damaged; copy or write it again");
     auto level_set =
         std::make_unique<TreeLevelSet<decltype(handle), nanovdb::FloatTree>>(std::move(handle), grid->tree());
     place(*level_set, grid->indexBBox(), vector_of(grid->voxelSize()),
@@ -139,22 +165,19 @@ void kiln_read_level_set(Bytes file, bool nano, const Path& path, std::unique_pt
 }
 
 #ifdef KILN_WITHOUT_NANOVDB
-void kiln_make_nanovdb(Bytes /*vdb*/, std::string& /*out*/) { throw InputError(kNoNanoVdb); }
+void kiln_make_nanovdb(std::string& /*file*/) { throw InputError(kNoNanoVdb); }
 #else
-void kiln_make_nanovdb(Bytes vdb, std::string& out) {
-    // Averages are summed in parallel, and so would differ from run to run.
-#if __has_include(<nanovdb/tools/CreateNanoGrid.h>)
-    const auto handle = nanovdb::tools::createNanoGrid(*read_grid(vdb), nanovdb::tools::StatsMode::MinMax);
-#else
-    const auto handle = nanovdb::openToNanoVDB(*read_grid(vdb), nanovdb::StatsMode::MinMax);
-#endif
+void kiln_make_nanovdb(std::string& file) {
+    const auto handle = to_nano(*read_grid(bytes_of(file)));
+    // The writer seeks past its header before it has written that, which a string allows only within its size.
     constexpr std::size_t kHeaderRoom = 1024;
-    out.reserve(handle.size() + kHeaderRoom);
-    out.clear();
-    std::ostringstream stream(std::move(out));
+    file.assign(handle.size() + kHeaderRoom, '\0');
+    std::ostringstream stream(std::move(file));
     stream.exceptions(std::ios::failbit | std::ios::badbit);
     nanovdb::io::writeGrid(stream, handle, nanovdb::io::Codec::NONE);
-    out = std::move(stream).str();
+    const std::size_t size = stream.tellp();
+    file = std::move(stream).str();
+    file.resize(size);
 }
 #endif
 

@@ -28,7 +28,7 @@ public:
 /// Reads the grid named "surface", or else the first level set, of a VDB or NanoVDB file. Throws InputError.
 KILN_MODULE_EXPORT void kiln_read_level_set(Bytes file, bool nano, const Path& path, std::unique_ptr<LevelSet>& out);
 
-/// Turns one of our VDB files into a NanoVDB file.
-KILN_MODULE_EXPORT void kiln_make_nanovdb(Bytes vdb, std::string& out);
+/// Turns one of our VDB files into a NanoVDB file, in place.
+KILN_MODULE_EXPORT void kiln_make_nanovdb(std::string& file);
 
 }  // namespace kiln

@@ -50,11 +50,19 @@ private:
 
 }  // namespace
 
-VolumeSource::VolumeSource(std::unique_ptr<VolumeReader> volume, const Grid& grid)
-    : volume_(std::move(volume)), grid_(grid) {}
+VolumeSource::VolumeSource(std::unique_ptr<VolumeReader> volume, const Grid& grid, std::size_t cache_bytes)
+    : volume_(std::move(volume)),
+      grid_(grid),
+      cache_(1 + static_cast<std::size_t>(cache_bytes /
+                                          (sizeof(float) * std::pow(volume_->info().grid.chunk_size + 16, 3)))) {}
 
 Chunk VolumeSource::load(const ChunkKey& key) const {
-    return key.layer == Layer::kCoarse ? volume_->load_coarse(key.at) : volume_->load(key.at);
+    const bool coarse = key.layer == Layer::kCoarse;
+    const auto read = [&](const CacheKey&) {
+        return std::make_shared<const Chunk>(coarse ? volume_->load_coarse(key.at) : volume_->load(key.at));
+    };
+    const auto no_next = [](const CacheKey&) { return std::optional<CacheKey>(); };
+    return *cache_.get({coarse ? 1 : 0, key.at.x, key.at.y, key.at.z}, read, no_next);
 }
 
 void VolumeSource::gather(Layer layer, const IndexBox& box, std::span<float> out) const {
@@ -75,17 +83,37 @@ void VolumeSource::dense(const IndexBox& samples, std::span<float> out) const {
 }
 
 void VolumeSource::band(const IndexBox& bricks, BrickSet& out) const {
+    start_bricks(out, bricks);
+    volume_->info().grid.band > 0 ? copy_bricks(bricks, out) : cut_bricks(bricks, out);
+    trim_bricks(out, grid_.samples, grid_.band_limit());
+}
+
+void VolumeSource::copy_bricks(const IndexBox& bricks, BrickSet& out) const {
+    const VolumeInfo& info = volume_->info();
+    const IndexBox held = chunks_holding(info.grid, Layer::kBand, bricks.scaled(kBrickSide));
+    std::vector<Chunk> chunks;
+    for_each_index(held, [&](const Index3& at) { chunks.push_back(load({Layer::kBand, at})); });
+    for_each_index(bricks, [&](const Index3& at) {
+        const Chunk& chunk = chunks[held.offset(floor_div(at, info.grid.chunk_size / kBrickSide))];
+        const std::uint32_t slot = chunk.slots[chunk.box.offset(at)];
+        if (slot >= BrickSet::kInside) return out.slots.push_back(slot);
+        Brick brick;
+        std::ranges::copy(chunk.values.subspan(std::size_t{slot} * kBrickSamples, kBrickSamples), brick.begin());
+        change_band(brick, info.band_limit, grid_.band_limit());
+        add_brick(out, brick, grid_.band_limit());
+    });
+}
+
+void VolumeSource::cut_bricks(const IndexBox& bricks, BrickSet& out) const {
     const IndexBox box = bricks.scaled(kBrickSide).clipped(grid_.samples);
     std::vector<float> values(box.count());
     dense(box, values);
-    start_bricks(out, bricks);
     for_each_index(bricks, [&](const Index3& at) {
         Brick brick;
         brick.fill(grid_.band_limit());
         copy_shared(box, values.data(), samples_of_brick(at), brick.data());
         add_brick(out, brick, grid_.band_limit());
     });
-    trim_bricks(out, grid_.samples, grid_.band_limit());
 }
 
 void VolumeSource::coarse(const IndexBox& nodes, std::span<float> out) const {

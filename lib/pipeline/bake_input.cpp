@@ -10,6 +10,16 @@
 namespace kiln {
 namespace {
 
+Findings findings_of(const SignReport& report) {
+    return {{"parts", report.parts},
+            {"open_parts", report.open_parts},
+            {"rooms", report.rooms},
+            {"flipped_faces", report.flipped_faces},
+            {"duplicate_faces", report.duplicate_faces},
+            {"buried_faces", report.buried_faces},
+            {"thickened_faces", report.thickened_faces}};
+}
+
 class MeshInput : public BakeInput {
 public:
     explicit MeshInput(const BakeOptions& options)
@@ -49,7 +59,7 @@ public:
     Prepared prepare(const Grid& grid, Device device) override {
         auto source = make_mesh_source(std::move(level_.mesh), grid, sign_, device);
         Prepared prepared{.source = {}, .device = source->device()};
-        if (sign_ == SignMode::kAuto) prepared.report = source->report();
+        if (sign_ == SignMode::kAuto) prepared.findings = findings_of(source->report());
         prepared.source = std::move(source);
         return prepared;
     }
@@ -69,30 +79,40 @@ public:
         geometry = earlier->geometry.empty() ? earlier->grid.bounds() : earlier->geometry;
         const std::optional<Manifest> manifest = find_manifest(path);
         if (manifest) recipe = manifest->recipe;
-        hash_ = manifest ? manifest->files[0].sum.checksum : hash_bytes(MappedFile(path).bytes());
+        hash_ = manifest ? hash_bytes(bytes_of(manifest_text(*manifest))) : hash_bytes(MappedFile(path).bytes());
     }
 
     double area_within(const Box& bounds) const override {
         const Vec3 size = bounds.size();
         return 2 * (size.x * size.y + size.y * size.z + size.z * size.x);
     }
+    std::size_t memory() const override { return kCacheBytes; }
     std::uint64_t hash() const override { return hash_; }
     Prepared prepare(const Grid& grid, Device /*device*/) override {
-        return {std::make_unique<VolumeSource>(std::move(volume_), grid)};
+        return {std::make_unique<VolumeSource>(std::move(volume_), grid, kCacheBytes)};
     }
 
 private:
+    static constexpr std::size_t kCacheBytes = 64 << 20;
+
     std::unique_ptr<VolumeReader> volume_;
     std::uint64_t hash_;
 };
 
 }  // namespace
 
+bool shapes_meshes(const LevelOptions& level) {
+    return !level.include.empty() || !level.exclude.empty() || !level.tags.empty() || level.collision_only ||
+           level.scale || level.up || level.flip;
+}
+
 std::unique_ptr<BakeInput> open_bake_input(const BakeOptions& options) {
     if (std::ranges::none_of(options.inputs, is_volume)) return std::make_unique<MeshInput>(options);
     if (options.inputs.size() > 1)
         throw UsageError(
             "an earlier bake must be the only input; combine several in a scene, or join shards with --merge");
+    if (shapes_meshes(options.level) || options.sign != SignMode::kAuto || options.padding)
+        throw UsageError("an earlier bake keeps its objects, signs and padding; bake from the mesh to change them");
     return std::make_unique<VolumeInput>(options.inputs[0]);
 }
 

@@ -15,7 +15,7 @@ class BakeInput {
 public:
     struct Prepared {
         std::unique_ptr<SampleSource> source;
-        std::optional<SignReport> report = {};
+        Findings findings = {};
         Device device = Device::kCpu;
     };
 
@@ -27,7 +27,7 @@ public:
     virtual double area_within(const Box& bounds) const = 0;
     /// Roughly the memory that `prepare` and its result need, in bytes.
     virtual std::size_t memory() const { return 0; }
-    /// Equal for equal content; tells whether shards belong together.
+    /// Of all the content, and of nothing else: an equal hash means that an earlier bake is still right.
     virtual std::uint64_t hash() const = 0;
     /// Throws InputError where the input does not suit the grid.
     virtual void check(const Grid& /*grid*/) const {}
@@ -40,6 +40,9 @@ public:
     std::optional<VolumeInfo> earlier;  ///< Where the input is a bake, whose lattice the output keeps.
     std::vector<std::string> warnings;
 };
+
+/// Whether any option is given that only a mesh can follow.
+bool shapes_meshes(const LevelOptions& level);
 
 /// Chooses by the inputs' names. Throws InputError or UsageError.
 std::unique_ptr<BakeInput> open_bake_input(const BakeOptions& options);

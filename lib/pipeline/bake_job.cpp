@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <tbb/global_control.h>
+
 #include "core/error.h"
 #include "formats/engine_source.h"
 #include "pipeline/folder_writer.h"
@@ -9,6 +11,7 @@
 #include "pipeline/scene_input.h"
 #include "pipeline/shards.h"
 #include "pipeline/single_writer.h"
+#include "pipeline/split_coarse.h"
 #include "pipeline/texture_bake.h"
 
 namespace kiln {
@@ -37,9 +40,11 @@ BakeSummary bake(const BakeOptions& options, const BakeObserver& observer) {
     if (options.merge) {
         const ShardSet shards(options.inputs);
         summary.manifest = shards.manifest();
+        summary.estimate.disk = shards.bytes();
+        require_disk(summary.manifest, summary.estimate.disk, place);
         if (options.dry_run) return summary;
         Transaction transaction(place);
-        summary.tally = shards.merge(transaction, observer.progress);
+        summary.tally = shards.merge(transaction, options.force, observer.progress);
         return summary;
     }
 
@@ -50,20 +55,28 @@ BakeSummary bake(const BakeOptions& options, const BakeObserver& observer) {
     summary.warnings = input->warnings;
     const Manifest& manifest = summary.manifest =
         plan_bake(input->settled(options), encoding, *input, summary.warnings);
-    summary.estimate = estimate_cost(manifest, *input);
-    require_room(manifest, *input, place, options.memory);
+    summary.estimate = fit_cost(manifest, *input, place, options.memory);
     summary.refused_as_strict = options.strict && !summary.warnings.empty();
     if (options.dry_run || summary.refused_as_strict) return summary;
 
+    const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, summary.estimate.threads);
+    Transaction transaction(place);
+    if (const auto tally = options.force ? std::nullopt : finished_already(manifest, transaction)) {
+        transaction.keep_earlier();
+        summary.manifest = CommittedBake(place).manifest();
+        summary.tally = *tally;
+        observer.stage_ended("check the earlier bake");
+        return summary;
+    }
+
     const BakeInput::Prepared prepared = input->prepare(manifest.grid, options.device);
-    summary.report = prepared.report;
+    summary.manifest.findings = prepared.findings;
     summary.device = prepared.device;
     observer.stage_ended("prepare");
 
     const Layout layout(manifest);
     const EngineSource turned(*prepared.source, layout.axes(), manifest.grid, layout.grid());
-    const SampleSource& source = layout.axes().is_world() ? std::as_const(*prepared.source) : turned;
-    Transaction transaction(place);
+    const SplitCoarse source(layout.axes().is_world() ? std::as_const(*prepared.source) : turned);
     summary.tally = place.single() ? write_single(manifest, source, transaction, observer.progress)
                                    : write_folder(manifest, source, transaction, options.force, observer.progress);
     observer.stage_ended("bake and write");

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,7 +20,6 @@ struct BakeSummary {
     std::size_t triangles = 0;
     Cost estimate;
     Tally tally;
-    std::optional<SignReport> report;
     Device device = Device::kCpu;
     std::vector<std::string> warnings;
     bool refused_as_strict = false;  ///< There were warnings under `strict`, so nothing was written.

@@ -9,13 +9,15 @@ namespace kiln {
 struct Cost {
     double disk = 0;
     double memory = 0;
+    std::size_t threads = 1;  ///< That `memory` is for.
 };
 
-Cost estimate_cost(const Manifest& manifest, const BakeInput& input);
+/// The cost with as many threads as fit `memory` (0 for the machine's). Throws InputError, naming a voxel size or band
+/// that would fit, where the job is too large for that or for the disk at `place`.
+Cost fit_cost(const Manifest& manifest, const BakeInput& input, const BakePlace& place, std::size_t memory);
 
-/// Throws InputError, naming a voxel size or band that would fit, where the job is too large for the disk at `place`
-/// or for `memory` (0 for the machine's).
-void require_room(const Manifest& manifest, const BakeInput& input, const BakePlace& place, std::size_t memory);
+/// Throws InputError unless the disk at `place` has room for a bake of `bytes`.
+void require_disk(const Manifest& manifest, double bytes, const BakePlace& place);
 
 /// Such as "2.8 GB".
 std::string size_text(double bytes);

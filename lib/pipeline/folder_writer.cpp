@@ -1,13 +1,12 @@
 #include "pipeline/folder_writer.h"
 
-#include <atomic>
 #include <unordered_set>
+#include <utility>
 
 #include <tbb/enumerable_thread_specific.h>
 
 #include "core/parallel.h"
 #include "formats/bytes.h"
-#include "pipeline/reuse.h"
 #include "pipeline/shards.h"
 
 namespace kiln {
@@ -18,70 +17,74 @@ constexpr std::size_t kMostListedFiles = 256;
 
 }  // namespace
 
-void stage_file(const Transaction& transaction, const std::string& name, std::span<const Bytes> pieces) {
-    OutputFile file(transaction.staged(name));
+FolderWriter::FolderWriter(Manifest manifest, Transaction& transaction, bool force)
+    : manifest_(std::move(manifest)),
+      layout_(manifest_),
+      transaction_(transaction),
+      reusable_(transaction, force),
+      records_(layout_.size()) {}
+
+FileSum FolderWriter::stage(const std::string& name, std::span<const Bytes> pieces) const {
+    const FileSum sum = sum_of(pieces);
+    OutputFile file(transaction_.staged(name));
     for (const Bytes piece : pieces) file.append(piece);
     file.close();
+    return sum;
+}
+
+void FolderWriter::add(const ChunkKey& key, std::uint64_t fingerprint, const std::function<EncodedChunk()>& make) {
+    const std::string name = layout_.file_name(key);
+    ChunkRecord& record = records_[layout_.number(key)];
+    if (const auto kept = reusable_.find(key, name, fingerprint)) {
+        record = *kept;
+        ++reused_;
+        return;
+    }
+    const EncodedChunk chunk = make();
+    record = {.file = {}, .fingerprint = fingerprint, .state = chunk.state};
+    ++baked_;
+    if (chunk.state != ChunkState::kStored) return;
+    record.file = stage(name, chunk.pieces);
+    reusable_.note_staged(record);
+}
+
+Tally FolderWriter::commit() {
+    Tally tally{baked_, reused_};
+    std::vector<FileEntry> files;
+    std::unordered_set<std::string> names{kIndexName};
+    for (std::int64_t number = 0; number < layout_.size(); ++number) {
+        const ChunkKey key = layout_.key(number);
+        records_[number].seal(key);
+        if (records_[number].state != ChunkState::kStored) continue;
+        files.push_back({layout_.file_name(key), records_[number].file, layout_.samples(key)});
+        names.insert(files.back().name);
+        tally.bytes += files.back().sum.size;
+    }
+    const std::string header = index_header(layout_);
+    const std::array index{bytes_of(header), std::as_bytes(std::span(std::as_const(records_)))};
+    remove_file(transaction_.staged(kIndexName));
+    manifest_.files = {{kIndexName, stage(kIndexName, index), {}}};
+    tally.bytes += manifest_.files[0].sum.size;
+    if (files.size() <= kMostListedFiles) manifest_.files.insert(manifest_.files.end(), files.begin(), files.end());
+    transaction_.commit(manifest_, names);
+    return tally;
 }
 
 Tally write_folder(const Manifest& manifest, const SampleSource& source, Transaction& transaction, bool force,
                    const Progress& progress) {
     const Layout layout(manifest);
-    const auto [first, end] = manifest.shard ? chunks_of_shard(layout, source, *manifest.shard)
-                                             : std::pair<std::int64_t, std::int64_t>(0, layout.size());
-    ReusableChunks reusable(transaction, force);
-    std::vector<ChunkRecord> records(layout.size());
-    std::atomic<std::size_t> reused = 0;
-    std::atomic<std::size_t> done = 0;
+    const std::vector<std::int64_t> numbers = chunks_of_shard(layout, source, manifest.shard.value_or(Shard()));
+    FolderWriter writer(manifest, transaction, force);
     tbb::enumerable_thread_specific<ChunkEncoder> encoders([&] { return ChunkEncoder(layout, source); });
-    parallel_in_order(end - first, [&, first = first, end = end](std::size_t i) {
-        const ChunkKey key = layout.key(first + static_cast<std::int64_t>(i));
-        const std::string name = layout.file_name(key);
-        const auto source_print = source.fingerprint(key.layer, request_for(layout, key));
-        const std::uint64_t fingerprint = source_print ? layout.hash(key, *source_print) | 1 : 0;
-        ChunkRecord& record = records[first + i];
-        if (const auto kept = reusable.find(key, name, fingerprint)) {
-            record = *kept;
-            ++reused;
-        } else {
-            const EncodedChunk chunk = encoders.local().file(key);
-            record = {.file = {}, .fingerprint = fingerprint, .state = chunk.state};
-            if (chunk.state == ChunkState::kStored) {
-                record.file = sum_of(chunk.pieces);
-                stage_file(transaction, name, chunk.pieces);
-                reusable.note_staged(record);
-            }
-        }
-        progress(static_cast<double>(++done) / static_cast<double>(end - first));
+    std::atomic<std::size_t> done = 0;
+    parallel_in_order(numbers.size(), [&](std::size_t i) {
+        const ChunkKey key = layout.key(numbers[i]);
+        const std::uint64_t samples =
+            source.fingerprint(key.layer, request_for(layout, key)).value_or(manifest.input_hash);
+        writer.add(key, layout.hash(key, samples), [&] { return encoders.local().file(key); });
+        progress(static_cast<double>(++done) / static_cast<double>(numbers.size()));
     });
-    return {done - reused, reused, commit_folder(manifest, std::move(records), transaction)};
-}
-
-std::uint64_t commit_folder(Manifest manifest, std::vector<ChunkRecord> records, Transaction& transaction) {
-    const Layout layout(manifest);
-    std::vector<FileEntry> files;
-    std::unordered_set<std::string> names;
-    for (std::int64_t number = 0; number < layout.size(); ++number) {
-        const ChunkKey key = layout.key(number);
-        records[number].seal(key);
-        if (records[number].state != ChunkState::kStored) continue;
-        files.push_back({layout.file_name(key), records[number].file, layout.samples(key)});
-        names.insert(files.back().name);
-    }
-    for (const std::string& name : names_in(transaction.place().staged_files()))
-        if (!names.contains(name)) remove_file(transaction.staged(name));
-    std::vector<std::string> obsolete = names_in(transaction.place().folder);
-    std::erase_if(obsolete, [&](const std::string& name) { return !is_chunk_name(name) || names.contains(name); });
-
-    const std::string header = index_header(layout);
-    const std::array index{bytes_of(header), std::as_bytes(std::span(std::as_const(records)))};
-    stage_file(transaction, kIndexName, index);
-    manifest.files = {{kIndexName, sum_of(index), {}}};
-    std::uint64_t bytes = manifest.files[0].sum.size;
-    for (const FileEntry& file : files) bytes += file.sum.size;
-    if (files.size() <= kMostListedFiles) manifest.files.insert(manifest.files.end(), files.begin(), files.end());
-    transaction.commit(manifest, obsolete);
-    return bytes;
+    return writer.commit();
 }
 
 }  // namespace kiln

@@ -1,23 +1,41 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 
 #include "core/progress.h"
 #include "formats/chunk_encoder.h"
-#include "formats/transaction.h"
+#include "pipeline/reuse.h"
 #include "pipeline/tally.h"
 
 namespace kiln {
 
-/// Bakes the chunks that neither the folder's earlier bake nor an interrupted one already holds, and commits.
-/// `source` lies on the layout's grid. With `force`, nothing is reused.
+/// Fills a folder with chunks, making only those that neither its earlier bake nor an interrupted one holds.
+class FolderWriter {
+public:
+    /// With `force`, nothing is reused.
+    FolderWriter(Manifest manifest, Transaction& transaction, bool force);
+
+    /// Calls `make` unless a chunk with this fingerprint is at hand. Safe from many threads.
+    void add(const ChunkKey& key, std::uint64_t fingerprint, const std::function<EncodedChunk()>& make);
+
+    /// Chunks that were not added are left to other shards.
+    Tally commit();
+
+private:
+    FileSum stage(const std::string& name, std::span<const Bytes> pieces) const;
+
+    Manifest manifest_;
+    Layout layout_;
+    Transaction& transaction_;
+    ReusableChunks reusable_;
+    std::vector<ChunkRecord> records_;
+    std::atomic<std::size_t> baked_ = 0;
+    std::atomic<std::size_t> reused_ = 0;
+};
+
+/// Bakes the manifest's chunks, or those of its shard, and commits. `source` lies on the layout's grid.
 Tally write_folder(const Manifest& manifest, const SampleSource& source, Transaction& transaction, bool force,
                    const Progress& progress);
-
-void stage_file(const Transaction& transaction, const std::string& name, std::span<const Bytes> pieces);
-
-/// Commits a folder with these records, one for each chunk. Their files are staged, or already in place.
-/// Returns the size of the bake.
-std::uint64_t commit_folder(Manifest manifest, std::vector<ChunkRecord> records, Transaction& transaction);
 
 }  // namespace kiln

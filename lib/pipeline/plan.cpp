@@ -50,8 +50,9 @@ double voxel_size_for(const BakeOptions& options, const BakeInput& input) {
 }
 
 /// The coarsest usable voxel is offered rounded up to two digits.
-[[noreturn]] void refuse_grid(const std::string& fault, double voxel_size) {
-    throw InputError(fmt::format("{}; use --voxel-size {:.2g} or more, or smaller --bounds", fault, 1.06 * voxel_size));
+[[noreturn]] void refuse_grid(const std::string& fault, double voxel_size, const char* lead = "use") {
+    throw InputError(
+        fmt::format("{}; {} --voxel-size {:.2g} or more, or smaller --bounds", fault, lead, 1.06 * voxel_size));
 }
 
 IndexBox samples_for(const BakeOptions& options, const BakeInput& input, const Encoding& encoding, double voxel,
@@ -80,6 +81,55 @@ IndexBox samples_for(const BakeOptions& options, const BakeInput& input, const E
     const IndexBox shared = samples.clipped(input.earlier->grid.samples);
     if (min_component(shared.size()) < 2) throw UsageError("--bounds lie outside the bake that is converted");
     return shared;
+}
+
+/// Refuses a texture that engines cannot load: they share Direct3D's limit, and Unity counts bytes in 31 bits.
+void check_engine_limits(const Manifest& manifest) {
+    constexpr double kLongestSide = 2048;
+    constexpr double kMostUnityBytes = (1U << 31) - 1024;
+    const Encoding& encoding = manifest.encoding;
+    const Format format = encoding.format;
+    const bool for_unity = format == Format::kVf || format == Format::kAsset;
+    if (!for_unity && format != Format::kDds && format != Format::kKtx2) return;
+    const Vec3 whole(manifest.grid.samples.size());
+    const Vec3 size = encoding.single ? whole : lesser(whole, Vec3(manifest.grid.chunk_size + 1));
+    const double bytes = size.x * size.y * size.z * encoding.texel_size();
+    const auto fits = [&](const Vec3& sides) {
+        return max_component(sides) <= kLongestSide &&
+               (!for_unity || sides.x * sides.y * sides.z * encoding.texel_size() <= kMostUnityBytes);
+    };
+    if (fits(size)) return;
+    const std::string fault =
+        max_component(size) > kLongestSide
+            ? fmt::format("the texture would be {} samples long, and engines load up to {}", max_component(size),
+                          kLongestSide)
+            : fmt::format("the texture would hold {:.3g} GB, and Unity loads up to 2.1 GB", bytes / 1e9);
+    if (!encoding.single) throw InputError(fault + "; use a smaller --chunk-size");
+    // The padding keeps its number of voxels.
+    const Vec3 padding = greater(whole - manifest.geometry.size() / manifest.grid.voxel_size, Vec3(0)) + 2.0;
+    double factor = 1;
+    while (!fits(size / factor + lesser(padding, Vec3(128)))) factor *= 1.01;
+    refuse_grid(fmt::format("{}; bake chunks with -o FOLDER --format {}", fault, spelled(format)),
+                manifest.grid.voxel_size * factor, "or use");
+}
+
+void check_precision_suffices(const Manifest& manifest, std::vector<std::string>& warnings) {
+    constexpr double kNoticeableVoxels = 0.25;
+    const Layout layout(manifest);
+    const Encoding& encoding = manifest.encoding;
+    if (encoding.precision == Precision::kF16) {
+        const Index3 smallest = encoding.single ? layout.grid().samples.size() : Index3(2);
+        const double largest = layout.largest_distance() / layout.quantizer(IndexBox{Index3(0), smallest}).multiplier();
+        if (largest > kLargestHalf)
+            throw InputError(
+                fmt::format("values could reach {:.3g}, and f16 ends at {}; use --precision u16 or f32, or a --band",
+                            largest, kLargestHalf));
+    }
+    const double error = (layout.value_error() - manifest.source_error) / manifest.grid.voxel_size;
+    if (error > kNoticeableVoxels)
+        warnings.push_back(
+            fmt::format("{} moves distances by up to {:.2g} voxels here; use a finer --precision, or a narrow --band",
+                        spelled(encoding.precision), error));
 }
 
 }  // namespace
@@ -121,7 +171,10 @@ Manifest plan_bake(const BakeOptions& options, const Encoding& encoding, const B
         refuse_grid(fmt::format("the bake would have {:.3g} chunks, and the most is {}", chunks, kMaxChunks),
                     grid.voxel_size * std::cbrt(2 * chunks / kMaxChunks));
     input.check(grid);
-    if (options.shard) manifest.shard = {options.shard->index, options.shard->count, input.hash()};
+    check_engine_limits(manifest);
+    check_precision_suffices(manifest, warnings);
+    manifest.input_hash = with_release(input.hash());
+    manifest.shard = options.shard;
     return manifest;
 }
 

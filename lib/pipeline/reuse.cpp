@@ -1,6 +1,8 @@
 #include "pipeline/reuse.h"
 
 #include "core/error.h"
+#include "core/parallel.h"
+#include "formats/bake_files.h"
 #include "formats/bytes.h"
 
 namespace kiln {
@@ -18,8 +20,28 @@ bool has_sum(const Path& file, const FileSum& sum) {
 
 }  // namespace
 
+std::optional<Tally> finished_already(const Manifest& job, const Transaction& transaction) {
+    const std::optional<CommittedBake>& earlier = transaction.earlier();
+    if (!earlier || earlier->manifest().shard != job.shard || !same_job(earlier->manifest(), job)) return {};
+    try {
+        const std::vector<FileEntry> files = list_files(*earlier);
+        if (files[0].name != earlier->manifest().files[0].name) return {};
+        parallel_each(files.size(), 4, [&](std::size_t i) { verify_file(*earlier, files[i]); });
+        const Layout layout(job);
+        Tally tally{.reused = static_cast<std::size_t>(layout.size())};
+        for (const FileEntry& file : files) tally.bytes += file.sum.size;
+        if (!job.shard) return tally;
+        const ChunkIndex index(*earlier);
+        for (std::int64_t number = 0; number < layout.size(); ++number)
+            if (index.record(layout.key(number)).state == ChunkState::kAbsent) --tally.reused;
+        return tally;
+    } catch (const InputError&) {
+        return {};
+    }
+}
+
 ReusableChunks::ReusableChunks(const Transaction& transaction, bool ignore_all) : transaction_(transaction) {
-    for (std::string& name : names_in(transaction.place().staged_files())) staged_names_.insert(std::move(name));
+    for (std::string& name : transaction.staged_chunks()) staged_names_.insert(std::move(name));
     const Path log = transaction.scratch(kLogName);
     if (!ignore_all && std::filesystem::is_regular_file(log)) {
         const MappedFile file(log);
@@ -30,7 +52,7 @@ ReusableChunks::ReusableChunks(const Transaction& transaction, bool ignore_all) 
     log_.emplace(log);
     for (const auto& [fingerprint, record] : staged_) note_staged(record);
     try {
-        if (!ignore_all && transaction.place().has_manifest()) committed_.emplace(CommittedBake(transaction.place()));
+        if (!ignore_all && transaction.earlier()) committed_.emplace(*transaction.earlier());
     } catch (const InputError&) {
         committed_.reset();  // A damaged bake is simply replaced.
     }
@@ -40,8 +62,7 @@ std::optional<ChunkRecord> ReusableChunks::find(const ChunkKey& key, const std::
                                                 std::uint64_t fingerprint) const {
     if (staged_names_.contains(name)) {
         const auto found = staged_.find(fingerprint);
-        if (fingerprint != 0 && found != staged_.end() && has_sum(transaction_.staged(name), found->second.file))
-            return found->second;
+        if (found != staged_.end() && has_sum(transaction_.staged(name), found->second.file)) return found->second;
         remove_file(transaction_.staged(name));
     }
     return find_committed(key, name, fingerprint);
@@ -49,7 +70,7 @@ std::optional<ChunkRecord> ReusableChunks::find(const ChunkKey& key, const std::
 
 std::optional<ChunkRecord> ReusableChunks::find_committed(const ChunkKey& key, const std::string& name,
                                                           std::uint64_t fingerprint) const {
-    if (fingerprint == 0 || !committed_ || !committed_->layout().contains(key)) return {};
+    if (!committed_ || !committed_->layout().contains(key)) return {};
     try {
         const ChunkRecord record = committed_->record(key);
         if (record.fingerprint != fingerprint) return {};

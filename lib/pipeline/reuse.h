@@ -7,8 +7,12 @@
 
 #include "formats/chunk_index.h"
 #include "formats/transaction.h"
+#include "pipeline/tally.h"
 
 namespace kiln {
+
+/// The earlier bake's tally, where it is this very job and all its files are intact.
+std::optional<Tally> finished_already(const Manifest& job, const Transaction& transaction);
 
 /// The chunks that need no baking: those of the folder's bake, and those that an interrupted one staged.
 /// A file is reused only after its checksum has been checked. Safe from many threads.

@@ -80,9 +80,7 @@ std::optional<InputScene> read_input_scene(const BakeOptions& options) {
     }
     if (options.inputs.size() > 1)
         throw UsageError("a scene or a mask must be the only input; name the others in a scene");
-    const LevelOptions& level = options.level;
-    if (!level.include.empty() || !level.exclude.empty() || !level.tags.empty() || level.collision_only ||
-        level.scale || level.up || level.flip)
+    if (shapes_meshes(options.level))
         throw UsageError("options that choose or place objects are for meshes; a scene does that itself");
     if (options.device == Device::kCuda) throw UsageError("scenes are baked on the CPU; leave out --device");
 

@@ -7,33 +7,37 @@
 
 #include "core/error.h"
 #include "core/parallel.h"
+#include "formats/bake_files.h"
 #include "pipeline/folder_writer.h"
 
 namespace kiln {
 namespace {
 
-Manifest whole_of(Manifest manifest) {
-    manifest.shard.reset();
-    manifest.files.clear();
-    return manifest;
-}
+// One run would suffer wherever the estimate is wrong for a whole region. With many, a small edit would hand many
+// chunks to another shard, whose cache lacks them.
+constexpr int kRunsOfAShard = 4;
 
 }  // namespace
 
-std::pair<std::int64_t, std::int64_t> chunks_of_shard(const Layout& layout, const SampleSource& source,
-                                                      const Shard& shard) {
-    std::vector<double> before(layout.size() + 1);
-    parallel_each(layout.size(), 64, [&](std::size_t number) {
-        const ChunkKey key = layout.key(static_cast<std::int64_t>(number));
-        before[number + 1] = source.work(key.layer, layout.box(key));
-    });
-    std::partial_sum(before.begin(), before.end(), before.begin());
-    const auto start_of = [&](int index) -> std::int64_t {
-        return index == shard.count
-                   ? layout.size()
-                   : std::ranges::lower_bound(before, before.back() * index / shard.count) - before.begin();
+std::vector<std::int64_t> chunks_of_shard(const Layout& layout, const SampleSource& source, const Shard& shard) {
+    std::vector<double> work(layout.size(), 1);
+    if (shard.count > 1)
+        parallel_each(work.size(), 64, [&](std::size_t number) {
+            const ChunkKey key = layout.key(static_cast<std::int64_t>(number));
+            work[number] += source.work(key.layer, layout.box(key));
+        });
+    std::vector<std::int64_t> numbers;
+    const auto deal = [&](std::int64_t first, std::int64_t end) {
+        const double run_work =
+            std::accumulate(work.begin() + first, work.begin() + end, 0.0) / kRunsOfAShard / shard.count;
+        double before = 0;
+        for (std::int64_t number = first; number < end; before += work[number++])
+            if (static_cast<std::int64_t>((before + work[number] / 2) / run_work) % shard.count == shard.index)
+                numbers.push_back(number);
     };
-    return {start_of(shard.index), start_of(shard.index + 1)};
+    deal(0, layout.coarse_count());
+    deal(layout.coarse_count(), layout.size());
+    return numbers;
 }
 
 ShardSet::ShardSet(std::span<const Path> folders) {
@@ -41,10 +45,10 @@ ShardSet::ShardSet(std::span<const Path> folders) {
         const Manifest& manifest = shards_.emplace_back(BakePlace(folder)).manifest();
         if (!manifest.shard) throw InputError(folder, "is not a shard; --merge joins folders baked with --shard");
         const Manifest& first = shards_[0].manifest();
-        if (manifest.shard->count != first.shard->count || manifest.shard->input_hash != first.shard->input_hash ||
-            manifest_text(whole_of(manifest)) != manifest_text(whole_of(first)))
+        if (manifest.shard->count != first.shard->count || !same_job(manifest, first))
             throw InputError(folder,
-                             fmt::format("was baked from other geometry or options than {}; bake every shard alike",
+                             fmt::format("was baked from other geometry or options than {}, or by another release; "
+                                         "bake every shard alike",
                                          folders[0].string()));
     }
     const auto index_of = [](const CommittedBake& shard) { return shard.manifest().shard->index; };
@@ -58,33 +62,43 @@ ShardSet::ShardSet(std::span<const Path> folders) {
             throw InputError(fmt::format(
                 "shard {0}/{1} is missing; bake it with --shard {0}/{1} and give its folder too", index, count));
     }
-    manifest_ = whole_of(shards_[0].manifest());
+    manifest_ = shards_[0].manifest();
+    manifest_.shard.reset();
+    manifest_.files.clear();
 }
 
-Tally ShardSet::merge(Transaction& transaction, const Progress& progress) const {
+double ShardSet::bytes() const {
+    double bytes = 0;
+    for (const CommittedBake& shard : shards_)
+        for (const FileEntry& file : list_files(shard)) bytes += static_cast<double>(file.sum.size);
+    return bytes;
+}
+
+Tally ShardSet::merge(Transaction& transaction, bool force, const Progress& progress) const {
     const Layout layout(manifest_);
     std::vector<ChunkIndex> indexes;
     indexes.reserve(shards_.size());
     for (const CommittedBake& shard : shards_) indexes.emplace_back(shard);
-    std::vector<ChunkRecord> records(layout.size());
+    FolderWriter writer(manifest_, transaction, force);
     std::atomic<std::size_t> done = 0;
-    parallel_in_order(records.size(), [&](std::size_t number) {
+    parallel_in_order(layout.size(), [&](std::size_t number) {
         const ChunkKey key = layout.key(static_cast<std::int64_t>(number));
         const std::string name = layout.file_name(key);
         const auto holder = std::ranges::find_if(
             indexes, [&](const ChunkIndex& index) { return index.record(key).state != ChunkState::kAbsent; });
-        if (holder == indexes.end())
-            throw InputError(fmt::format("no shard holds {}; bake every shard with the same release", name));
-        records[number] = holder->record(key);
-        if (records[number].state == ChunkState::kStored) {
+        if (holder == indexes.end()) throw InputError(fmt::format("no shard holds {}; bake every shard again", name));
+        const ChunkRecord record = holder->record(key);
+        std::optional<MappedFile> file;
+        writer.add(key, record.fingerprint, [&]() -> EncodedChunk {
+            if (record.state != ChunkState::kStored) return {record.state, {}};
             const CommittedBake& shard = shards_[holder - indexes.begin()];
-            const MappedFile file = shard.open(name);
-            require_intact(sum_of(file.bytes()) == records[number].file, shard.place().folder / name);
-            stage_file(transaction, name, std::array{file.bytes()});
-        }
-        progress(static_cast<double>(++done) / static_cast<double>(records.size()));
+            const Bytes bytes = file.emplace(shard.open(name)).bytes();
+            require_intact(sum_of(bytes) == record.file, shard.place().folder / name);
+            return {record.state, {bytes}};
+        });
+        progress(static_cast<double>(++done) / static_cast<double>(layout.size()));
     });
-    return {0, done, commit_folder(manifest_, std::move(records), transaction)};
+    return {0, done, writer.commit().bytes};
 }
 
 }  // namespace kiln

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <utility>
+#include <vector>
 
 #include "core/progress.h"
 #include "formats/chunk_index.h"
@@ -9,9 +9,8 @@
 
 namespace kiln {
 
-/// The chunk numbers of a shard, from the first up to the second: a run of neighbours with its share of the work.
-std::pair<std::int64_t, std::int64_t> chunks_of_shard(const Layout& layout, const SampleSource& source,
-                                                      const Shard& shard);
+/// The numbers of a shard's chunks, in order: a few runs of neighbours with its share of the work.
+std::vector<std::int64_t> chunks_of_shard(const Layout& layout, const SampleSource& source, const Shard& shard);
 
 /// All the shards of one bake.
 class ShardSet {
@@ -22,8 +21,11 @@ public:
     /// Of the whole bake, without files.
     const Manifest& manifest() const { return manifest_; }
 
+    /// The size of all the shards' files.
+    double bytes() const;
+
     /// Writes the bytes that one bake would have.
-    Tally merge(Transaction& transaction, const Progress& progress) const;
+    Tally merge(Transaction& transaction, bool force, const Progress& progress) const;
 
 private:
     std::vector<CommittedBake> shards_;

@@ -20,17 +20,17 @@ std::string counted(std::size_t count, const char* noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string findings_text(const SignReport& report) {
-    std::string text = fmt::format("  parts      {}, of which {} open\n", report.parts, report.open_parts);
-    if (report.rooms > 0)
+std::string findings_text(Findings found) {
+    std::string text = fmt::format("  parts      {}, of which {} open\n", found["parts"], found["open_parts"]);
+    if (found["rooms"] > 0)
         text += fmt::format("  rooms      {} baked as air; if a solid is inside out, use --flip\n",
-                            counted(report.rooms, "inward-facing shell"));
+                            counted(found["rooms"], "inward-facing shell"));
     std::vector<std::string> deeds;
-    for (const auto& [count, deed] :
-         {std::pair(report.flipped_faces, "turned over"), std::pair(report.duplicate_faces, "dropped as doubles"),
-          std::pair(report.buried_faces, "buried in solids"),
-          std::pair(report.thickened_faces, "thickened as sheets or thin walls")})
-        if (count > 0) deeds.push_back(fmt::format("{} {}", count, deed));
+    for (const auto& [name, deed] :
+         {std::pair("flipped_faces", "turned over"), std::pair("duplicate_faces", "dropped as doubles"),
+          std::pair("buried_faces", "buried in solids"),
+          std::pair("thickened_faces", "thickened as sheets or thin walls")})
+        if (found[name] > 0) deeds.push_back(fmt::format("{} {}", found[name], deed));
     return deeds.empty() ? text : text + fmt::format("  faces      {}\n", fmt::join(deeds, ", "));
 }
 
@@ -45,15 +45,15 @@ std::string summary_text(const BakeSummary& summary) {
     if (summary.triangles > 0)
         text += fmt::format("  mesh       {}, {:.4g} x {:.4g} x {:.4g}\n", counted(summary.triangles, "triangle"),
                             extent.x, extent.y, extent.z);
-    if (summary.report) text += findings_text(*summary.report);
+    if (!summary.manifest.findings.empty()) text += findings_text(summary.manifest.findings);
     text += fmt::format("  grid       {} x {} x {} samples, voxel size {:.6g}, {}\n", size.x, size.y, size.z,
                         grid.voxel_size, grid.band > 0 ? fmt::format("band {}", grid.band) : "dense");
     if (summary.dry_run)
         return text + fmt::format("  cost       {}, about {} of disk and {} of memory\n",
                                   counted(layout.size(), "chunk"), size_text(summary.estimate.disk),
                                   size_text(summary.estimate.memory));
-    return text + fmt::format("  chunks     {} baked on the {}, {} reused, {}\n", summary.tally.baked,
-                              summary.device == Device::kCuda ? "GPU" : "CPU", summary.tally.reused,
+    return text + fmt::format("  chunks     {} baked{}, {} reused, {}\n", summary.tally.baked,
+                              summary.device == Device::kCuda ? " on the GPU" : "", summary.tally.reused,
                               size_text(static_cast<double>(summary.tally.bytes)));
 }
 
@@ -65,14 +65,7 @@ std::string summary_json(const BakeSummary& summary) {
     json["output"] = summary.output.string();
     json["dry_run"] = summary.dry_run;
     json["mesh"] = {{"triangles", summary.triangles}, {"min", triple(geometry.min)}, {"max", triple(geometry.max)}};
-    if (const auto& report = summary.report)
-        json["found"] = {{"parts", report->parts},
-                         {"open_parts", report->open_parts},
-                         {"rooms", report->rooms},
-                         {"flipped_faces", report->flipped_faces},
-                         {"duplicate_faces", report->duplicate_faces},
-                         {"buried_faces", report->buried_faces},
-                         {"thickened_faces", report->thickened_faces}};
+    if (!summary.manifest.findings.empty()) json["found"] = summary.manifest.findings;
     json["grid"] = {{"voxel_size", grid.voxel_size},
                     {"origin", triple(grid.origin() + summary.offset)},
                     {"dimensions", triple(grid.samples.size())},
