@@ -1,4 +1,5 @@
 """What the end-to-end tests share: running the tools, checking schemas and writing small meshes."""
+import functools
 import json
 import os
 import subprocess
@@ -19,9 +20,17 @@ def run(tool, *words, status=0, stdin="", **options):
     return done
 
 
+@functools.cache
+def validator_of(name):
+    schema = json.loads((ROOT / "schemas" / f"{name}.schema.json").read_text())
+    kind = jsonschema.validators.validator_for(schema)
+    kind.check_schema(schema)
+    return kind(schema)
+
+
 def validated(document, schema):
     """Returns a JSON document after checking it against schemas/<schema>.schema.json."""
-    jsonschema.validate(document, json.loads((ROOT / "schemas" / f"{schema}.schema.json").read_text()))
+    validator_of(schema).validate(document)
     return document
 
 

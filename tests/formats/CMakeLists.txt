@@ -1,0 +1,5 @@
+add_executable(check_level_set check_level_set.cpp)
+target_include_directories(check_level_set SYSTEM PRIVATE ${OPENVDB_INCLUDE_DIR})
+target_link_libraries(check_level_set PRIVATE ${OPENVDB_LIBRARY} TBB::tbb)
+target_compile_options(check_level_set PRIVATE -O0)
+set_target_properties(check_level_set PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)

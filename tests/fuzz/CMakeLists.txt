@@ -12,6 +12,7 @@ endfunction()
 kiln_fuzzer(mesh sdfkiln::mesh)
 
 # Stored volumes
+kiln_fuzzer(volume sdfkiln::formats)
 
 # Point records
 kiln_fuzzer(records sdfkiln::query)
