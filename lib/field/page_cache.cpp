@@ -39,7 +39,7 @@ void PageCache::drop_unused() {
     const std::lock_guard first(dropping_);
     if (!over_budget_) return;
     const std::lock_guard alone(leases_);
-    std::ranges::stable_sort(entries_, std::greater{}, [](const auto& entry) { return entry->last_used.load(); });
+    std::ranges::sort(entries_, std::greater{}, [](const auto& entry) { return entry->last_used.load(); });
     for (const auto& entry : entries_) buckets_[bucket(entry->id)] = nullptr;
     // An eighth goes at once, so that this is rare. A few pages stay under any budget, for one sample may need them.
     constexpr std::size_t kMinPages = 8;

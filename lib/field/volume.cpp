@@ -13,7 +13,7 @@ constexpr std::int64_t kMaxSide = 1 << 23;
 
 std::size_t default_budget() { return ::sysconf(_SC_PHYS_PAGES) / 2 * ::sysconf(_SC_PAGESIZE); }
 
-const VolumeInfo& checked(const VolumeInfo& info) {
+VolumeInfo checked(const VolumeInfo& info) {
     if (info.grid.samples.empty()) throw InputError("the volume holds no samples");
     if (glm::any(glm::greaterThan(info.grid.samples.size(), Index3(kMaxSide))))
         throw InputError(fmt::format("the volume is over {} samples long; use larger voxels", kMaxSide));
