@@ -78,8 +78,11 @@ Image<Value> sample_texture(const Scene& scene, const Texture& texture, const Pr
         std::vector<Vec3> points;
         for_each_index(tile,
                        [&](const Index3& at) { points.push_back(texture.origin + texture.texel_size * Vec3(at)); });
-        std::vector<Sample> samples(points.size());
-        scene.sample(points, samples);
+        std::vector<Sample> samples(points.size(), scene.sample_at(0.5 * (points.front() + points.back())));
+        // Beyond its spread a PNG is plain white or black.
+        const bool plain = texture.precision != Precision::kF32 &&
+                           std::abs(samples[0].distance) > (texture.spread + kTile) * texture.texel_size;
+        if (!plain) scene.sample(points, samples);
         for_each_index(tile, [&](const Index3& at) {
             *image.pixel(at.x, texture.height - 1 - at.y) = encode(samples[tile.offset(at)].distance);
         });

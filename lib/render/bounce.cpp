@@ -11,6 +11,8 @@ constexpr int kPeriod = 4;
 constexpr int kRaysPerProbe = 16;
 constexpr int kDirections = kPeriod * kPeriod * kRaysPerProbe;
 constexpr int kProbeRows = 240;
+/// So few directions would turn a small, bright surface into blotches.
+constexpr float kBrightest = 2;
 
 /// A point of a Fibonacci spiral, which covers the sphere evenly.
 Vec3 spiral_point(int index) {
@@ -38,7 +40,7 @@ std::vector<float> gather(const World& world, const Lighting& lighting, std::spa
         const std::vector<Color> light = lighting.scattered(met.surfaces);
         for (std::size_t k = 0; k < light.size(); ++k)
             for (int c = 0; c < 3 && met.surfaces[k].kind == Surface::Kind::kSolid; ++c)
-                sums[3 * owners[k] + c] += light[k][c] / kRaysPerProbe;
+                sums[3 * owners[k] + c] += std::min(light[k][c], kBrightest) / kRaysPerProbe;
     }
     return sums;
 }

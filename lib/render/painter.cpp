@@ -35,7 +35,7 @@ Painter::Painter(const World& world, const Stage& stage, const PictureOptions& o
       lighting_(world, stage),
       backdrop_(backdrop_of(stage, options.transparent)) {
     if (options.mode == Mode::kNormals && !options.transparent) backdrop_ = {{0, 0, 0, 1}, {0, 0, 0, 1}};
-    if (options.mode == Mode::kOcclusion && !options.transparent) backdrop_ = {Rgba(1), Rgba(1)};
+
     if (options.mode != Mode::kShaded) return;
     const double first_share = stage.bounce ? 0.2 : 1;
     probes_.emplace(

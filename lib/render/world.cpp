@@ -57,6 +57,10 @@ std::pair<double, double> World::passage(const Ray& ray, double margin) const {
 
 void World::sample(std::span<const Vec3> points, std::span<Sample> out) const {
     field_.sample(points, out);
+    // Beyond a bare narrow band, nothing is known to be near.
+    const double limit = 0.95 * field_.distance_limit();
+    for (std::size_t i = 0; limit < kInfinity && i < points.size(); ++i)
+        if (out[i].distance > limit) out[i].distance = static_cast<float>(size_);
     const bool cropped = scene_ != nullptr && scene_->has_own_bounds();
     for (std::size_t i = 0; (clip_ || cropped) && i < points.size(); ++i) {
         const double to_box =

@@ -81,6 +81,14 @@ def test_a_slanted_sheet_has_no_holes_from_either_side(band, side):
         assert np.ptp(draw(field, *view)[0], axis=(0, 1)).max() < 16
 
 
+def test_another_programs_level_set_casts_no_shadow_of_its_box(tmp_path):
+    field = bake(write_scene(BALL), "--resolution", "128", name="ball.vdb")
+    (tmp_path / "ball.vdb.json").unlink()
+    picture = draw(field, "--size", "30x30", "--eye=0,9,0", "--target=0,0,0", "--view-height", 4, "--ground",
+                   "--sun=0,1,0", "--transparent")[0]
+    assert picture[15, 15, 3] == 255 and picture[8, 8, 3] == 0
+
+
 def test_a_room_is_cut_open_and_can_be_seen_from_within():
     field = mesh(box((-4, 0, -3), (4, 3, 3), inward=True), "--resolution", "64")
     assert 1 < draw(field, "--size", "32x32")[1]["cutaway_height"] < 2.9
