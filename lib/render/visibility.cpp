@@ -31,8 +31,6 @@ struct ShadowRay {
     }
 };
 
-double smooth_step(double t) { return t * t * (3 - 2 * t); }
-
 }  // namespace
 
 std::vector<Footing> footings_of(const World& world, std::span<const Surface> surfaces) {
@@ -114,7 +112,7 @@ std::vector<float> shadows(const World& world, std::span<const Footing> footings
                 if (kept != i) rays[kept] = ray;
                 ++kept;
             } else {
-                lit[ray.footing] = static_cast<float>(smooth_step(std::max(0.0, ray.narrowest - kDark) / (1 - kDark)));
+                lit[ray.footing] = static_cast<float>(glm::smoothstep(kDark, 1.0, ray.narrowest));
             }
         }
         rays.resize(kept);

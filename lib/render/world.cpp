@@ -81,8 +81,8 @@ void World::march(std::span<const Ray> rays, std::span<Hit> out) const {
         double clear;  ///< The last place that was sampled.
         double gap;    ///< The value there.
     };
-    std::vector<Walker> walkers;
-    for (std::size_t i = 0; i < rays.size(); ++i) walkers.push_back({i, 0, 0, 0});
+    std::vector<Walker> walkers(rays.size());
+    for (std::size_t i = 0; i < rays.size(); ++i) walkers[i].ray = i;
     std::vector<Vec3> points(rays.size());
     std::vector<Sample> samples(rays.size());
     for (int steps = 1; !walkers.empty(); ++steps) {

@@ -55,8 +55,6 @@ std::string_view own_word_for(std::string_view word) {
 
 bool has(const Words& words, std::string_view word) { return std::ranges::find(words, word) != words.end(); }
 
-double smooth_step(double t) { return t * t * (3 - 2 * t); }
-
 }  // namespace
 
 std::string JsonValue::path() const {
@@ -171,7 +169,7 @@ Vec3 JsonValue::animated(const Read& read) const {
     const auto between = [&](const Vec3& from, const Vec3& to, double share, bool smooth) {
         if (ease) smooth = ease->choice({"linear", "smooth"}) == 1;
         share = std::clamp(share, 0.0, 1.0);
-        return glm::clamp(glm::mix(from, to, smooth ? smooth_step(share) : share), glm::min(from, to),
+        return glm::clamp(glm::mix(from, to, smooth ? glm::smoothstep(0.0, 1.0, share) : share), glm::min(from, to),
                           glm::max(from, to));
     };
     if (const std::optional<JsonValue> list = find("keys")) {

@@ -20,7 +20,8 @@ double nanoseconds_per_point(const Field& field, const std::vector<Vec3>& points
     for (int round = 0; round < 3; ++round) {
         const auto start = std::chrono::steady_clock::now();
         field.sample(points, samples);
-        best = std::min(best, std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count());
+        best =
+            std::min(best, std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count());
     }
     return best / static_cast<double>(points.size());
 }

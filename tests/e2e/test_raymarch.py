@@ -102,7 +102,8 @@ def test_a_room_is_cut_open_and_can_be_seen_from_within():
 
 
 def test_the_default_view_holds_everything_with_soft_edges():
-    opacity = draw(write_scene({"type": "box", "size": [5, 1, 2], "move": [1e4, 7, 0]}), "--size", "160x90", "--transparent")[0][..., 3]
+    field = write_scene({"type": "box", "size": [5, 1, 2], "move": [1e4, 7, 0]})
+    opacity = draw(field, "--size", "160x90", "--transparent")[0][..., 3]
     rows, columns = np.nonzero(opacity)
     assert 0 < rows.min() and rows.max() < 89 and 0 < columns.min() and columns.max() < 159
     assert max(np.ptp(rows) / 90, np.ptp(columns) / 160) > 0.8
@@ -132,7 +133,8 @@ def test_threads_change_no_pixel(field, options):
 
 def test_frames_play_a_scene_or_turn_a_still_one(tmp_path):
     growing = write_scene({"type": "circle", "radius": {"from": 1, "to": 3}}, duration=2)
-    run("sdf-raymarch", growing, "-o", "f/a##.png", "--frames", 4, "--size", "80x80", "--view-height", 8, "--transparent")
+    run("sdf-raymarch", growing, "-o", "f/a##.png", "--frames", 4, "--size", "80x80", "--view-height", 8,
+        "--transparent")
     areas = [read_png(tmp_path / f"f/a0{frame}.png")[..., 3].sum() / 255 / 100 for frame in range(4)]
     assert areas == pytest.approx(np.pi * np.array([1, 1.5, 2, 2.5]) ** 2, rel=0.005)
 
@@ -176,8 +178,10 @@ def test_tracks_are_drawn_where_they_ran(writing, tmp_path):
 
 def test_contacts_are_drawn_in_the_colour_of_their_verdict(tmp_path):
     field = write_scene({"type": "plane"})
-    (tmp_path / "r.json").write_text(run("sdf-query", "collide", field, "--radius", 1, "--json", stdin="-2 0.5 0\n2 3 0\n").stdout)
-    picture = draw(field, "--size", "600x600", "--eye=0,9,0", "--target=0,0,0", "--view-height", 10, "--marks", "r.json")[0]
+    report = run("sdf-query", "collide", field, "--radius", 1, "--json", stdin="-2 0.5 0\n2 3 0\n").stdout
+    (tmp_path / "r.json").write_text(report)
+    picture = draw(field, "--size", "600x600", "--eye=0,9,0", "--target=0,0,0", "--view-height", 10,
+                   "--marks", "r.json")[0]
     assert picture[300, 180].argmax() == 0 and picture[300, 180, 1] < 80
     assert picture[300, 420].argmax() == 1
 

@@ -86,7 +86,7 @@ TEST_CASE("definitions that loop, pile up or explode are refused") {
         std::string text = R"({"shape": {"type": "use", "name": "d0"}, "definitions": {"d0": )" + first;
         for (int i = 1; i < length; ++i) {
             const std::string use = fmt::format(R"({{"type": "use", "name": "d{}"}})", i - 1);
-            text += fmt::format(R"(, "d{}": {})", i, nested(1, copies == 1 ? use : use + "," + use));
+            text += fmt::format(R"(, "d{}": {})", i, nested(1, copies == 1 ? use : fmt::format("{0},{0}", use)));
         }
         return text + "}}";
     };
