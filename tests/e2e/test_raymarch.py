@@ -1,5 +1,6 @@
 """sdf-raymarch as users run it, against analytic answers."""
 import json
+import re
 
 import numpy as np
 import pytest
@@ -207,5 +208,5 @@ def test_examples_follow_the_schema(path):
 def test_the_gallery_draws(tmp_path):
     run(EXAMPLES / "gallery", tmp_path, "96x60")
     pictures = {path.name: read_png(path) for path in tmp_path.glob("*.png")}
-    assert set(pictures) == {path.name for path in (ROOT / "docs" / "pictures").glob("*.png")}
+    assert set(pictures) == set(re.findall(r"pictures/(\w+\.png)", (ROOT / "docs" / "gallery.md").read_text()))
     assert all(picture.std() > 10 for picture in pictures.values())
