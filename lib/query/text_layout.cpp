@@ -221,7 +221,7 @@ RecordBlock TextLayout::read_block(std::string_view text) const {
         while (!text.empty()) {
             ++block.lines;
             const char* const end = text.data() + text.size();
-            if (const char* next = plain ? read_plain_numbers(text.data(), end, block.records) : nullptr) {
+            if (const char* next = plain ? read_plain_numbers(end - text.size(), end, block.records) : nullptr) {
                 text = {next, end};
             } else {
                 read_line(take_line(text), block.records);

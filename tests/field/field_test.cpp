@@ -77,8 +77,8 @@ TEST_CASE("chunk borders cannot be seen") {
 
 TEST_CASE("normals are continuous across voxels") {
     const auto field = made_field(ball(kCentre, 0.3), cube_grid(kVoxel, 20, 0));
-    for (double x = -1; x < 1; x += kVoxel / 100)
-        REQUIRE(glm::distance(field->normal_at({x, 0.2, 0.1}), field->normal_at({x + kVoxel / 100, 0.2, 0.1})) < 0.004);
+    const auto normal = [&](int step) { return field->normal_at({step * kVoxel / 100, 0.2, 0.1}); };
+    for (int step = -1000; step < 1000; ++step) REQUIRE(glm::distance(normal(step), normal(step + 1)) < 0.004);
 }
 
 TEST_CASE("estimates are marked, and their bounds hold") {
@@ -182,8 +182,10 @@ TEST_CASE("nothing steps over a sheet, and its normals point out of the side tha
                 REQUIRE(glm::dot(field->normal_at(contact), front) < -0.8);
             }
             // No earlier point of the ray is in contact.
-            for (double t = hit.t - 1e-3; t > hit.t - 0.5 && t > 0; t -= 0.03)
-                REQUIRE(field->sample_at(ray.origin + t * ray.direction).distance > ray.radius - 1e-5);
+            for (int back = 0; back < 17; ++back) {
+                const double t = hit.t - 1e-3 - 0.03 * back;
+                if (t > 0) REQUIRE(field->sample_at(ray.origin + t * ray.direction).distance > ray.radius - 1e-5);
+            }
         }
     }
 }
@@ -247,7 +249,7 @@ TEST_CASE("reading ahead loads the chunks of a path") {
     for (int waited = 0; counts->loads < 4 && waited < 20000; ++waited)
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
     CHECK(counts->loads == 4);
-    for (double x = -3; x < 3; x += 0.25) field->sample_at({x, 0.5, 0.5});
+    for (int step = -12; step < 12; ++step) field->sample_at({0.25 * step, 0.5, 0.5});
     CHECK(counts->loads == 4);
 }
 
