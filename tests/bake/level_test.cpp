@@ -133,6 +133,16 @@ TEST_CASE("a solid with a missing side, or of loose overlapping planes, is solid
     CHECK(baked.report.rooms == 1);
 }
 
+TEST_CASE("an open solid stays solid inside the inverted hull that outlines it") {
+    const unsigned seed = EACH_POSE;
+    CAPTURE(seed);
+    const auto shell_of = [](const Box& box) {
+        return side_of(box, 0) + side_of(box, 1) + side_of(box, 3) + side_of(box, 4);
+    };
+    const Baked baked(shell_of(kRoom) + turned_over(shell_of(kRoom.grown(0.4))), seed);
+    CHECK(baked.at(Vec3(0, 4, -5)) == Approx(-9).margin(0.5));
+}
+
 TEST_CASE("a cavity is air, a prop in it is solid, and neither is a room") {
     const unsigned seed = EACH_POSE;
     const Box hull = kRoom.grown(4);

@@ -159,6 +159,52 @@ private:
     Openings openings_;
 };
 
+/// The order of judgement. Larger parts go first, so that a room has left the sum before the props in it are judged;
+/// of parts alike in size the inward-facing go first, such as the inverted hull that draws a cartoon's outline.
+std::vector<std::vector<std::uint32_t>> rounds_of(const std::vector<Survey>& surveys) {
+    std::vector<std::uint32_t> probed;
+    for (std::uint32_t part = 0; part < surveys.size(); ++part)
+        if (!surveys[part].probes.empty()) probed.push_back(part);
+    std::ranges::stable_sort(probed, std::greater(), [&](std::uint32_t part) { return surveys[part].area; });
+    std::vector<std::vector<std::uint32_t>> rounds;
+    double largest = kInfinity;
+    for (const std::uint32_t part : probed) {
+        const Survey& survey = surveys[part];
+        if (largest >= kSmallArea && 3 * survey.area < largest) largest = survey.area, rounds.resize(rounds.size() + 2);
+        rounds[rounds.size() - (survey.volume < 0 && !survey.flat ? 2 : 1)].push_back(part);
+    }
+    return rounds;
+}
+
+/// Marks the backdrops, and returns the solid parts that have a cavity.
+std::vector<std::uint32_t> find_backdrops_and_hulls(const Shell& shell, const std::vector<Survey>& surveys,
+                                                    std::vector<Role>& roles) {
+    const SolidParts solids(shell, roles);
+    std::vector<std::uint32_t> hulls;
+    std::optional<Foreground> foreground;
+    for (const std::vector<std::uint32_t>& round : rounds_of(surveys)) {
+        if (!foreground && !round.empty()) foreground.emplace(shell, roles);
+        std::vector<std::uint8_t> backdrops(round.size());
+        const auto found = parallel_collect<std::uint32_t>(round.size(), 16, [&](std::size_t i, auto& out) {
+            const std::vector<Vec3>& probes = surveys[round[i]].probes;
+            std::vector<double> windings(probes.size());
+            std::ranges::transform(probes, windings.begin(),
+                                   [&](const Vec3& probe) { return foreground->winding_at(probe); });
+            backdrops[i] = median_of(windings) < kBackdropWinding;
+            if (backdrops[i] || surveys[round[i]].area < kSmallArea) return;
+            for (std::size_t k = 0; k < probes.size(); ++k)
+                if (windings[k] < kCavityWinding)
+                    solids.for_each_enclosing(probes[k], [&](std::uint32_t hull) {
+                        if (hull != round[i]) out.push_back(hull);
+                    });
+        });
+        hulls.insert(hulls.end(), found.begin(), found.end());
+        for (std::size_t i = 0; i < round.size(); ++i)
+            if (backdrops[i]) roles[round[i]].backdrop = true, foreground.reset();
+    }
+    return hulls;
+}
+
 }  // namespace
 
 std::vector<Role> assign_roles(const Shell& shell) {
@@ -170,37 +216,7 @@ std::vector<Role> assign_roles(const Shell& shell) {
     parallel_each(roles.size(), 8,
                   [&](std::size_t part) { surveys[part] = survey_part(shell, part, faces[part], roles[part]); });
 
-    std::vector<std::uint32_t> probed;
-    for (std::uint32_t part = 0; part < roles.size(); ++part)
-        if (!surveys[part].probes.empty()) probed.push_back(part);
-    std::ranges::stable_sort(probed, std::greater(), [&](std::uint32_t part) { return surveys[part].area; });
-
-    // Larger parts first, so that a room has left the sum before the props in it are judged.
-    const SolidParts solids(shell, roles);
-    std::vector<std::uint32_t> hollow;
-    std::optional<Foreground> foreground;
-    for (std::size_t begin = 0, end = 0; begin < probed.size(); begin = end) {
-        const double largest = surveys[probed[begin]].area;
-        while (end < probed.size() && (largest < kSmallArea || surveys[probed[end]].area * 3 > largest)) ++end;
-        if (!foreground) foreground.emplace(shell, roles);
-        std::vector<std::uint8_t> backdrops(end - begin);
-        const auto hulls = parallel_collect<std::uint32_t>(end - begin, 16, [&](std::size_t i, auto& out) {
-            const std::uint32_t part = probed[begin + i];
-            const std::vector<Vec3>& probes = surveys[part].probes;
-            std::vector<double> windings(probes.size());
-            std::ranges::transform(probes, windings.begin(),
-                                   [&](const Vec3& probe) { return foreground->winding_at(probe); });
-            backdrops[i] = median_of(windings) < kBackdropWinding;
-            for (std::size_t k = 0; k < probes.size() && !backdrops[i] && largest >= kSmallArea; ++k)
-                if (windings[k] < kCavityWinding)
-                    solids.for_each_enclosing(probes[k], [&](std::uint32_t hull) {
-                        if (hull != part) out.push_back(hull);
-                    });
-        });
-        hollow.insert(hollow.end(), hulls.begin(), hulls.end());
-        for (std::size_t i = begin; i < end; ++i)
-            if (backdrops[i - begin]) roles[probed[i]].backdrop = true, foreground.reset();
-    }
+    const std::vector<std::uint32_t> hollow = find_backdrops_and_hulls(shell, surveys, roles);
 
     // The inner faces of a hull must be able to cancel it.
     for (const std::uint32_t hull : hollow) roles[hull].solid = false, roles[hull].summed = true;
