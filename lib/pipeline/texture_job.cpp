@@ -2,6 +2,7 @@
 #include <mutex>
 #include <optional>
 
+#include "core/parallel.h"
 #include "formats/bytes.h"
 #include "formats/sample_boxes.h"
 #include "pipeline/file_job.h"
@@ -90,9 +91,11 @@ private:
 }  // namespace
 
 std::int64_t chunks_in_a_run(const Layout& layout) {
-    constexpr std::int64_t kRunBytes = 20 << 20;
+    constexpr std::int64_t kBytesOfARun = 20 << 20;
+    constexpr std::int64_t kBytesOfAllRuns = 256 << 20;
+    const std::int64_t bytes = std::min<std::int64_t>(kBytesOfARun, kBytesOfAllRuns / thread_count());
     const std::int64_t side = layout.grid().chunk_size + 1;
-    return std::max<std::int64_t>(1, kRunBytes / (side * side * side * std::max(4, texel_width(layout.encoding()))));
+    return std::max<std::int64_t>(1, bytes / (side * side * side * std::max(4, texel_width(layout.encoding()))));
 }
 
 std::unique_ptr<FileJob> texture_job(const Layout& layout, Layer layer, const Path& path,

@@ -38,8 +38,8 @@ def files_of(path):
     return {file.name: file.is_file() and file.read_bytes() for file in paths}
 
 
-def checksum(data):
-    return xxhash.xxh3_64_intdigest(data)
+def checksum(data, seed=0):
+    return xxhash.xxh3_64_intdigest(data, seed)
 
 
 class Bake:
@@ -78,8 +78,8 @@ class Bake:
     def records(self, coarse):
         index = (self.folder / "index.bin").read_bytes()
         magic, _, coarse_count, fine_count = struct.unpack_from("<8sQQQ", index)
-        records = list(struct.iter_unpack("<QQQII", index[32:]))
-        assert magic == b"KILNINDX" and len(records) == coarse_count + fine_count
+        assert magic == b"KILNINDX" and len(index) == 32 * (1 + coarse_count + fine_count)
+        records = [index[at:at + 32] for at in range(32, len(index), 32)]
         return records[:coarse_count] if coarse else records[coarse_count:]
 
     def decoded(self, values, size):
@@ -137,8 +137,9 @@ class Bake:
         if not self.chunked:
             return self.read_file(Path(f"{self.path}.coarse") if coarse else self.path, first, last, coarse)
         values = np.full((*(last - first + 1)[::-1], 1 if coarse else self.channels), np.nan)
-        chunks = zip(self.chunks(coarse), self.records(coarse), strict=True)
-        for (key, low, high), (size, summed, _, state, _) in chunks:
+        for (key, low, high), record in zip(self.chunks(coarse), self.records(coarse), strict=True):
+            size, summed, _, state, seal = struct.unpack("<QQQII", record)
+            assert seal == checksum(record[:28], checksum(struct.pack("<3q", *key), coarse)) % 2 ** 32
             ending = ("raw" if coarse else self.format) + (".zst" if self.compression == "zstd" else "")
             path = self.folder / "{}_{}_{}_{}.{}".format("coarse" if coarse else "chunk", *key, ending)
             assert path.exists() == (state == STORED)

@@ -19,11 +19,6 @@ FORMS = ["out", "out --band 3", "out --band 2 --compress zstd", "out --compress 
 FROZEN = ROOT / "tests" / "formats" / "version1"
 
 
-@pytest.fixture
-def mesh(tmp_path):
-    return write_boxes(tmp_path / "boxes.obj")
-
-
 def baked_as(form, source, folder, *options):
     name, *own = form.split()
     bake(source, folder / name, *own, *options)
@@ -158,7 +153,7 @@ def test_memory_does_not_grow_with_the_bake(tmp_path):
         assert int(done.stderr) * 1024 < json.loads(done.stdout)["bytes"] / 2
 
 
-def test_a_job_too_large_for_the_memory_is_refused_with_a_way_out(mesh, tmp_path):
+def test_an_nvdb_too_large_for_the_memory_is_refused_with_a_way_out(mesh, tmp_path):
     words = ["sdf-bake", mesh, "-o", tmp_path / "out.nvdb", "--memory", "100M"]
     message = run(*words, "--voxel-size", 0.002, status=3).stderr
     assert "of memory" in message

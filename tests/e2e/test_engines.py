@@ -26,11 +26,6 @@ FORMS = EVERY_TEXEL + [
     "out --band 3 --gradient"]
 
 
-@pytest.fixture
-def mesh(tmp_path):
-    return write_boxes(tmp_path / "boxes.obj")
-
-
 def baked_as(form, source, folder):
     name, *options = form.split()
     bake(source, folder / name, *(GRID[:2] if "--chunk-size" in form else GRID), *options)

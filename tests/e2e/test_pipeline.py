@@ -10,17 +10,14 @@ import time
 
 import numpy as np
 import pytest
+import yaml
 
 from baked import BOXES, GRID, Bake, bake, files_of, write_boxes
-from kiln import BIN, box, run
+from kiln import BIN, ROOT, box, run
 
+WORKFLOW = ROOT / "docs" / "examples" / "pipeline" / "bake-level.yml"
 MOVED = [BOXES[0], ((2.04, 0.53, -0.43), (2.87, 1.14, 0.36))]
 SMALL = ["--voxel-size", 0.25, "--chunk-size", 16, "--band", 2, "--padding", 1, "--threads", 1]
-
-
-@pytest.fixture
-def mesh(tmp_path):
-    return write_boxes(tmp_path / "boxes.obj")
 
 
 def clean_bake(mesh, name, *options):
@@ -258,3 +255,25 @@ def test_shards_must_be_complete_and_belong_together(mesh, tmp_path):
         assert cause in run("sdf-bake", *folders.split(), "--merge", "-o", "out", status=3, cwd=tmp_path).stderr
         assert not (tmp_path / "out" / "manifest.json").exists()
     assert "--merge" in run("sdf-bake", "a", "-o", "a.npy", status=3, cwd=tmp_path).stderr
+
+
+def test_the_workflow_passes_actionlint():
+    installed = BIN.parent / "actionlint"
+    if not shutil.which("actionlint") and not installed.exists() and shutil.which("micromamba"):
+        subprocess.run(["micromamba", "create", "-qy", "-p", installed, "-c", "conda-forge", "actionlint"], check=True)
+    actionlint = shutil.which("actionlint") or shutil.which("actionlint", path=installed / "bin")
+    if not actionlint:
+        pytest.skip("needs actionlint, or micromamba to install it")
+    subprocess.run([actionlint, WORKFLOW], check=True)
+
+
+def test_the_commands_of_the_workflow_run(tmp_path):
+    workflow = yaml.safe_load(WORKFLOW.read_text())
+    (tmp_path / "levels").mkdir()
+    shutil.copy(ROOT / "docs" / "examples" / "level.gltf", tmp_path / "levels")
+    for job, shard in [("shard", 0), ("shard", 1), ("check", 0)]:
+        environment = {**workflow["env"], "PATH": f"{BIN}:{os.environ['PATH']}", "SHARD": str(shard), "SHARDS": "2"}
+        for step in workflow["jobs"][job]["steps"]:
+            if "sdf-" in step.get("run", ""):
+                subprocess.run(["bash", "-ec", step["run"]], cwd=tmp_path, env=environment, check=True)
+    assert (tmp_path / "preview.png").exists() and "<testcase" in (tmp_path / "spawns.xml").read_text()
