@@ -39,6 +39,15 @@ const float* Cursor::brick_at(const Cell& brick) {
     return brick_in(page, page.offset(brick));
 }
 
+const std::array<const float*, 8>& Cursor::bricks_across_pages(const Cell& low, const Cell& span) {
+    if (span == Cell(0) || span != border_.span || low != border_.low) {
+        std::array<const float*, 8> bricks;
+        for (int i = 0; i < 8; ++i) bricks[i] = brick_at(low + span * Cell(i & 1, i >> 1 & 1, i >> 2));
+        border_ = {low, span, bricks};
+    }
+    return border_.bricks;
+}
+
 void Cursor::gather_each(int side, int stride, const Cell& corner, float* out, float (Cursor::*read)(const Cell&)) {
     for (int z = 0; z < side; ++z)
         for (int y = 0; y < side; ++y)

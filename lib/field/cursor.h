@@ -50,6 +50,7 @@ public:
             return;
         lease_.renew();
         fine_ = coarse_ = map_ = &kNoPage;
+        border_.span = Cell(0);
     }
 
     bool wants_checkpoint() const { return lease_.must_renew(); }
@@ -74,7 +75,7 @@ public:
             for (int i = 0; i < 8; ++i)
                 cube.bricks[i] = brick_in(page, start + (i & 1) * step.x + (i >> 1 & 1) * step.y + (i >> 2) * step.z);
         } else {
-            for (int i = 0; i < 8; ++i) cube.bricks[i] = brick_at(low + span * Cell(i & 1, i >> 1 & 1, i >> 2));
+            cube.bricks = bricks_across_pages(low, span);
         }
         return cube;
     }
@@ -137,6 +138,7 @@ private:
 
     void turn_to(const Cell& at);
     const float* brick_at(const Cell& brick);
+    const std::array<const float*, 8>& bricks_across_pages(const Cell& low, const Cell& span);
 
     template <int N, int Stride>
     static bool copy_rows(const Page& page, const Cell& corner, float* out) {
@@ -160,6 +162,12 @@ private:
     const Page* fine_ = &kNoPage;
     const Page* coarse_ = &kNoPage;
     const Page* map_ = &kNoPage;
+    /// The last bricks that lay across pages. Floors often lie on such a border, where every ray asks for the same.
+    struct {
+        Cell low{0};
+        Cell span{0};
+        std::array<const float*, 8> bricks{};
+    } border_;
 };
 
 }  // namespace kiln
