@@ -169,7 +169,7 @@ TEST_CASE("a fingerprint changes exactly where an edit can change samples") {
 TEST_CASE("the GPU gives the CPU's bits", "[.gpu]") {
     Random random(GENERATE(11U, 12U, 13U));
     const int band = GENERATE(0, 3);
-    const Soup soup = small_level(random) + awkward_soup(random, Vec3(0), 200) + sphere(Vec3(60, 0, 0), 20, 40);
+    const Soup soup = small_level(random) + awkward_soup(random, Vec3(0), 200) + sphere(Vec3(30, 30, 30), 20, 64);
     const Grid grid{
         1, {Index3(random.within({Vec3(-50), Vec3(-30)})), Index3(random.within({Vec3(40), Vec3(100)}))}, 64, band};
     const auto gpu = make_mesh_source(mesh_of(soup), grid, SignMode::kAuto, Device::kCuda);

@@ -24,6 +24,7 @@ constexpr int kLeafRounds = 4;  // For 5^3 samples.
 constexpr int kBlockBatch = 3072;
 constexpr int kBlockRound = 1024;
 constexpr int kWarpBatch = 256;
+constexpr unsigned kTeamCandidates = 16384;
 // Finding a winner costs more than measuring this many triangles.
 constexpr unsigned kUncullable = 3;
 
@@ -57,14 +58,23 @@ struct Block {
     }
 };
 
+/// Every `stride`th candidate.
+struct List {
+    const std::uint32_t* first;
+    unsigned stride = 1;
+
+    __device__ std::uint32_t operator[](unsigned i) const { return first[i * stride]; }
+};
+
 class Worker {
 public:
-    __device__ Worker(const GpuJob& job, Shared& shared) : job_(job), shared_(shared) {
+    __device__ Worker(const GpuJob& job, unsigned teams, Shared& shared)
+        : job_(job), shared_(shared), teams_(teams), team_(blockIdx.x % teams) {
         const auto extent = [](unsigned index, unsigned count, int size) {
             return index + 1 < count ? kSide : size - kSide * static_cast<int>(index);
         };
-        block_ = {make_int3(kSide * blockIdx.x, kSide * blockIdx.y, kSide * blockIdx.z),
-                  {extent(blockIdx.x, gridDim.x, job.size.x), extent(blockIdx.y, gridDim.y, job.size.y),
+        block_ = {make_int3(kSide * (blockIdx.x / teams), kSide * blockIdx.y, kSide * blockIdx.z),
+                  {extent(blockIdx.x / teams, gridDim.x / teams, job.size.x), extent(blockIdx.y, gridDim.y, job.size.y),
                    extent(blockIdx.z, gridDim.z, job.size.z)}};
     }
 
@@ -74,7 +84,8 @@ public:
         bool any_outside = false;
         if (job_.unveiled_count < job_.candidate_count)
             for (int i = threadIdx.x; i < block_.count(); i += kThreads) any_outside |= !is_inside(block_.sample(i));
-        cull_block(__syncthreads_or(any_outside) != 0 ? job_.candidate_count : job_.unveiled_count);
+        const unsigned count = __syncthreads_or(any_outside) != 0 ? job_.candidate_count : job_.unveiled_count;
+        cull_block({job_.candidates + team_, teams_}, (count + teams_ - 1 - team_) / teams_);
         if (job_.reached == nullptr) {
             write_dense();
         } else {
@@ -117,8 +128,7 @@ private:
     /// Every thread of the group, a warp or the whole block, gets the same sieve. The `parent` block's winner competes
     /// too, because a batch may hold nothing near.
     template <int kGroup>
-    __device__ Sieve sieve_for(const Block& block, const std::uint32_t* list, unsigned count,
-                               std::uint32_t parent) const {
+    __device__ Sieve sieve_for(const Block& block, List list, unsigned count, std::uint32_t parent) const {
         const float scale = 0.5F * job_.stride;
         const Point<float> half{(block.size.x - 1) * scale, (block.size.y - 1) * scale, (block.size.z - 1) * scale};
         const Point<float> first = position(block.first);
@@ -146,8 +156,7 @@ private:
     }
 
     /// Which lanes' triangles pass. Lane n offers `list[i + n]`, and gets it in `index`.
-    __device__ unsigned sift(const Sieve& sieve, const std::uint32_t* list, unsigned i, unsigned count,
-                             std::uint32_t& index) const {
+    __device__ unsigned sift(const Sieve& sieve, List list, unsigned i, unsigned count, std::uint32_t& index) const {
         bool keeps = i + lane() < count;
         index = keeps ? list[i + lane()] : 0;
         if (keeps && (count > kUncullable || job_.limit > 0)) {
@@ -163,12 +172,12 @@ private:
         if ((kept >> lane() & 1) != 0) end[__popc(kept & ((1U << lane()) - 1))] = index;
     }
 
-    __device__ void cull_block(unsigned count) {
-        const Sieve sieve = sieve_for<kThreads>(block_, job_.candidates, count, kNoWinner);
+    __device__ void cull_block(List list, unsigned count) {
+        const Sieve sieve = sieve_for<kThreads>(block_, list, count, kNoWinner);
         for (unsigned round = 0; round < count; round += kBlockRound) {
             for (unsigned i = round + kWarp * warp(); i < min(count, round + kBlockRound); i += kThreads) {
                 std::uint32_t index;
-                const unsigned kept = sift(sieve, job_.candidates, i, count, index);
+                const unsigned kept = sift(sieve, list, i, count, index);
                 const unsigned place = lane() == 0 && kept != 0 ? atomicAdd(&shared_.block_count, __popc(kept)) : 0;
                 append(kept, index, shared_.block_list + __shfl_sync(kAllLanes, place, 0));
             }
@@ -184,23 +193,24 @@ private:
 
     __device__ void cull_warp(const Block& block, unsigned count, std::uint32_t parent) {
         if (block.count() == 0) return;
-        const Sieve sieve = sieve_for<kWarp>(block, shared_.block_list, count, parent);
+        const Sieve sieve = sieve_for<kWarp>(block, {shared_.block_list}, count, parent);
         std::uint32_t* list = shared_.warp_lists[warp()];
         unsigned listed = 0;
         for (unsigned i = 0; i < count; i += kWarp) {
             std::uint32_t index;
-            const unsigned kept = sift(sieve, shared_.block_list, i, count, index);
+            const unsigned kept = sift(sieve, {shared_.block_list}, i, count, index);
             append(kept, index, list + listed);
             listed += __popc(kept);
             if (listed == 0 || (i + kWarp < count && listed + kWarp <= kWarpBatch)) continue;
             __syncwarp();
-            for (int child = 0; child < 8; ++child) evaluate(block.child(child, kSide / 4), list, listed, sieve.winner);
+            for (int child = 0; child < 8; ++child)
+                evaluate(block.child(child, kSide / 4), {list}, listed, sieve.winner);
             __syncwarp();
             listed = 0;
         }
     }
 
-    __device__ void evaluate(const Block& leaf, const std::uint32_t* list, unsigned count, std::uint32_t parent) {
+    __device__ void evaluate(const Block& leaf, List list, unsigned count, std::uint32_t parent) {
         if (leaf.size.x == 4 && leaf.size.y == 4 && leaf.size.z == 4) {
             evaluate_in<2>({leaf.first, {4, 4, 4}}, list, count, parent);
         } else if (leaf.count() > 0) {
@@ -210,8 +220,7 @@ private:
 
     /// Each lane takes `kRounds` samples.
     template <int kRounds>
-    __device__ __forceinline__ void evaluate_in(const Block& leaf, const std::uint32_t* list, unsigned count,
-                                                std::uint32_t parent) {
+    __device__ __forceinline__ void evaluate_in(const Block& leaf, List list, unsigned count, std::uint32_t parent) {
         const Sieve sieve = sieve_for<kWarp>(leaf, list, count, parent);
         int3 samples[kRounds];
         Point<float> points[kRounds];
@@ -241,10 +250,14 @@ private:
     __device__ void write_dense() const {
         for (int i = threadIdx.x; i < kPitch * kPitch * kPitch; i += kThreads) {
             const int3 at = Block{{0, 0, 0}, {kPitch, kPitch, kPitch}}.sample(i);
-            if (at.x < block_.size.x && at.y < block_.size.y && at.z < block_.size.z)
-                job_.out[block_.first.x + at.x +
-                         job_.size.x * (block_.first.y + at.y + job_.size.y * (block_.first.z + at.z))] =
-                    shared_.least[i];
+            if (at.x >= block_.size.x || at.y >= block_.size.y || at.z >= block_.size.z) continue;
+            float* out = job_.out + block_.first.x + at.x +
+                         job_.size.x * (block_.first.y + at.y + job_.size.y * (block_.first.z + at.z));
+            if (teams_ == 1) {
+                *out = shared_.least[i];
+            } else {
+                atomicMin(reinterpret_cast<unsigned*>(out), __float_as_uint(shared_.least[i]));
+            }
         }
     }
 
@@ -265,12 +278,14 @@ private:
 
     const GpuJob& job_;
     Shared& shared_;
+    unsigned teams_;
+    unsigned team_;
     Block block_;
 };
 
-__global__ __launch_bounds__(kThreads, 3) void distances(const __grid_constant__ GpuJob job) {
+__global__ __launch_bounds__(kThreads, 3) void distances(const __grid_constant__ GpuJob job, unsigned teams) {
     __shared__ Shared shared;
-    Worker(job, shared).run();
+    Worker(job, teams, shared).run();
 }
 
 }  // namespace
@@ -282,7 +297,16 @@ cudaError_t load_kernel() {
 
 cudaError_t launch_distances(const GpuJob& job, cudaStream_t stream) {
     const auto blocks = [](int size) { return size > kPitch ? (size + kSide - 2) / kSide : 1; };
-    distances<<<dim3(blocks(job.size.x), blocks(job.size.y), blocks(job.size.z)), kThreads, 0, stream>>>(job);
+    // In a heap of tiny triangles one block would run for many milliseconds while the card idles, so teams of blocks
+    // share a long list out.
+    const unsigned teams = job.reached == nullptr ? 1 + job.candidate_count / kTeamCandidates : 1;
+    if (teams > 1) {
+        const cudaError_t status =
+            cudaMemsetAsync(job.out, 0xFF, sizeof(float) * job.size.x * job.size.y * job.size.z, stream);
+        if (status != cudaSuccess) return status;
+    }
+    distances<<<dim3(teams * blocks(job.size.x), blocks(job.size.y), blocks(job.size.z)), kThreads, 0, stream>>>(job,
+                                                                                                                 teams);
     return cudaGetLastError();
 }
 
