@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/geometry.h"
+#include "core/hash.h"
 
 namespace kiln {
 
@@ -18,6 +19,10 @@ struct Mesh {
 
     std::array<Vec3, 3> corners(const Face& face) const {
         return {vertices[face[0]], vertices[face[1]], vertices[face[2]]};
+    }
+
+    std::uint64_t hash() const {
+        return hash_bytes(std::as_bytes(std::span(faces)), hash_bytes(std::as_bytes(std::span(vertices))));
     }
 
     /// The box of the triangles; unused vertices do not count.

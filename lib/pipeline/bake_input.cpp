@@ -49,10 +49,7 @@ public:
 
     std::size_t memory() const override { return mesh_source_memory(triangles); }
 
-    std::uint64_t hash() const override {
-        return hash_bytes(std::as_bytes(std::span(level_.mesh.faces)),
-                          hash_bytes(std::as_bytes(std::span(level_.mesh.vertices))));
-    }
+    std::uint64_t hash() const override { return level_.mesh.hash(); }
 
     void check(const Grid& grid) const override { check_precision(level_, grid.voxel_size); }
 

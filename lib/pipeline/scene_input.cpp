@@ -86,7 +86,7 @@ std::optional<InputScene> read_input_scene(const BakeOptions& options) {
 
     const double time = options.time.value_or(0);
     SceneFile file(options.inputs[0], {.memory = options.memory / 2});
-    InputScene input{file.at(time), hash_value(time)};
+    InputScene input{file.at(time), hash_value(time, file.mesh_hash())};
     std::vector<Path> sources = file.files();
     sources.push_back(options.inputs[0]);
     for (const Path& source : sources) {

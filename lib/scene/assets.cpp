@@ -77,7 +77,9 @@ Shape Assets::mesh(const JsonValue& value) {
     const std::string settings =
         fmt::format("{} {} {} {} {} {}", voxels, sign, level.include, level.exclude, level.tags, level.flip);
     return cached(volumes_, value, settings, [&](const Path& file) {
-        return baked_mesh(read_level({&file, 1}, level).mesh, voxels, static_cast<SignMode>(sign), options_);
+        Mesh read = read_level({&file, 1}, level).mesh;
+        mesh_hash_ = hash_value(read.hash(), mesh_hash_);
+        return baked_mesh(std::move(read), voxels, static_cast<SignMode>(sign), options_);
     });
 }
 

@@ -32,6 +32,8 @@ public:
 
     /// Every file that has been read.
     const std::vector<Path>& files() const { return files_; }
+    /// Of the meshes as read, because their files can name further ones.
+    std::uint64_t mesh_hash() const { return mesh_hash_; }
 
 private:
     template <class Asset, class Load>
@@ -43,6 +45,7 @@ private:
     std::map<std::string, Shape> volumes_;
     std::map<std::string, MaskAsset> masks_;
     std::vector<Path> files_;
+    std::uint64_t mesh_hash_ = 0;
 };
 
 }  // namespace kiln::scene

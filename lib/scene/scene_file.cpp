@@ -115,6 +115,8 @@ double SceneFile::duration() const { return content_->reading.duration; }
 
 const std::vector<Path>& SceneFile::files() const { return content_->assets.files(); }
 
+std::uint64_t SceneFile::mesh_hash() const { return content_->assets.mesh_hash(); }
+
 std::unique_ptr<Scene> SceneFile::at(double time) {
     if (content_->picture) return std::make_unique<Scene>(*content_->picture);
     content_->reading.time = time;

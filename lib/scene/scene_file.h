@@ -36,6 +36,8 @@ public:
 
     /// The other files that the moments so far have read.
     const std::vector<Path>& files() const;
+    /// A hash of the meshes in those.
+    std::uint64_t mesh_hash() const;
 
 private:
     struct Content;

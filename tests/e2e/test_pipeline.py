@@ -81,6 +81,19 @@ def test_an_unchanged_level_is_not_even_prepared(mesh, tmp_path, name):
         assert files_of(cached) == clean_bake(mesh, name, *GRID, *change)
 
 
+@pytest.mark.parametrize("source", ["mesh.gltf", "scene.json"])
+def test_an_edit_of_only_a_buffer_file_is_noticed(tmp_path, source):
+    (tmp_path / "scene.json").write_text(json.dumps({"shape": {"type": "mesh", "file": "mesh.gltf", "resolution": 16}}))
+    (tmp_path / "mesh.gltf").write_text(json.dumps({
+        "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "buffers": [{"uri": "mesh.bin", "byteLength": 36}], "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}]}))
+    for x in [0.2, 0.7]:
+        np.array([0, 0, 0, 1, 1, 0, x, 0, 1], "<f4").tofile(tmp_path / "mesh.bin")
+        assert bake(tmp_path / source, tmp_path / "out", "--voxel-size", 0.1)["chunks"]["reused"] == 0
+
+
 @pytest.mark.parametrize("victim", ["chunk_0_0_0.raw", "coarse_0_0_0.raw", "index.bin", "manifest.json"])
 @pytest.mark.parametrize("harm", ["change", "cut", "remove"])
 def test_damage_is_named_by_readers_and_mended_by_the_next_bake(mesh, tmp_path, victim, harm):
