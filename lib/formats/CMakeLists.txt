@@ -10,8 +10,8 @@ target_link_libraries(kiln_formats PUBLIC sdfkiln::core
 target_include_directories(kiln_formats SYSTEM PRIVATE ${IMATH_INCLUDE_DIR})
 set_source_files_properties(layout.cpp PROPERTIES COMPILE_DEFINITIONS SDFKILN_VERSION="${PROJECT_VERSION}")
 # Loops over samples, which -O2 does not vectorize.
-set_source_files_properties(quantizer.cpp sample_boxes.cpp texture_frame.cpp vdb_leaf.cpp
-                            PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(gradient.cpp quantizer.cpp sample_boxes.cpp texture_frame.cpp vdb_leaf.cpp
+                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 
 if(NOT SDFKILN_TOOLS)
     return()

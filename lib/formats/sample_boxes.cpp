@@ -84,7 +84,8 @@ void change_band(std::span<float> values, float from_limit, float to_limit, doub
     const float to = to_limit > 0 ? to_limit : kNone;
     for (float& value : values) {
         const float magnitude = std::abs(value);
-        value = std::copysign(magnitude >= from ? to : std::min(static_cast<float>(magnitude * factor), to), value);
+        const auto scaled = static_cast<float>(magnitude * factor);
+        value = std::copysign(magnitude >= from || scaled > to ? to : scaled, value);
     }
 }
 
