@@ -16,6 +16,12 @@ void parallel_runs(std::size_t count, std::size_t grain, const std::function<voi
 /// Starts the indices strictly in order, so that threads work on neighbours and share what those have cached.
 void parallel_in_order(std::size_t count, const std::function<void(std::size_t)>& body);
 
+/// Does its work on any thread, and returns what remains to be done in order.
+using StreamJob = std::function<std::function<void()>()>;
+
+/// Overlaps the jobs that `next` gives, one at a time, until it gives an empty one.
+void parallel_stream(const std::function<StreamJob()>& next);
+
 template <class Body>
 void parallel_each(std::size_t count, std::size_t grain, Body&& body) {
     parallel_runs(count, grain, [&](std::size_t begin, std::size_t end) {

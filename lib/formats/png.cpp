@@ -8,10 +8,10 @@
 
 #include <fmt/core.h>
 #include <png.h>
-#include <tbb/parallel_for.h>
 #include <zlib.h>
 
 #include "core/error.h"
+#include "core/parallel.h"
 
 namespace kiln {
 namespace {
@@ -126,7 +126,7 @@ std::vector<Strip> deflated_strips(const Image<Value>& image) {
     // A small picture takes no time either way, and is more likely to be kept.
     const bool thorough = std::int64_t{image.width} * image.height <= 500'000;
     std::vector<Strip> strips((image.height + rows - 1) / rows);
-    tbb::parallel_for(0, static_cast<int>(strips.size()), [&](int index) {
+    parallel_each(strips.size(), 1, [&](int index) {
         const int last = std::min(image.height, (index + 1) * rows);
         strips[index] = deflated(filtered_rows(image, index * rows, last), thorough, last == image.height);
     });

@@ -17,7 +17,7 @@ target_compile_definitions(kiln_gltf PRIVATE TINYGLTF_NO_STB_IMAGE TINYGLTF_NO_S
 set_source_files_properties(gltf/tinygltf.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_include_directories(kiln_gltf SYSTEM PRIVATE ${TINYGLTF_INCLUDE_DIR})
 target_link_libraries(kiln_gltf PRIVATE sdfkiln::asset draco::draco meshoptimizer::meshoptimizer
-                                        nlohmann_json::nlohmann_json TBB::tbb)
+                                        nlohmann_json::nlohmann_json sdfkiln::parallel)
 
 kiln_library(mesh choose.cpp level.cpp readers/assimp_process.cpp readers/obj.cpp readers/off.cpp readers/ply.cpp
                   readers/readers.cpp readers/stl.cpp readers/three_ds.cpp)

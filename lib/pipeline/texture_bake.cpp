@@ -5,10 +5,10 @@
 #include <cmath>
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include "core/error.h"
 #include "core/hash.h"
+#include "core/parallel.h"
 #include "formats/names.h"
 #include "formats/npy_header.h"
 #include "formats/png.h"
@@ -73,7 +73,7 @@ Image<Value> sample_texture(const Scene& scene, const Texture& texture, const Pr
     const IndexBox all{Index3(0), {texture.width, texture.height, 1}};
     const IndexBox tiles = all.blocks(kTile);
     std::atomic<std::int64_t> done = 0;
-    tbb::parallel_for(std::int64_t{0}, tiles.count(), [&](std::int64_t index) {
+    parallel_each(tiles.count(), 4, [&](std::int64_t index) {
         const IndexBox tile = all.clipped(IndexBox{tiles.at(index), tiles.at(index) + Index3(1)}.scaled(kTile));
         std::vector<Vec3> points;
         for_each_index(tile,

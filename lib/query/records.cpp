@@ -3,7 +3,6 @@
 #include <utility>
 
 #include <fmt/core.h>
-#include <tbb/parallel_pipeline.h>
 
 #include "core/error.h"
 #include "core/parallel.h"
@@ -38,12 +37,6 @@ private:
     bool taken_ = false;
 };
 
-struct WorkedBlock {
-    std::function<void()> finish;
-    std::size_t lines = 0;
-    std::string fault;
-};
-
 }  // namespace
 
 void check_record(const Record& record, RecordKind kind) {
@@ -72,32 +65,27 @@ std::unique_ptr<RecordSource> listed_records(Records records) {
 
 void for_each_block(RecordSource& source, const BlockSchedule& schedule, const BlockJob& job) {
     std::size_t lines = 0;
-    const auto work = [&](const RecordSource::Parser& parse) {
-        RecordBlock block = parse();
-        return WorkedBlock{job(std::move(block.records)), block.lines, std::move(block.fault)};
+    const auto job_for = [&](RecordSource::Parser parser) -> StreamJob {
+        if (!parser) return {};
+        return [&, parse = std::move(parser)] {
+            RecordBlock block = parse();
+            return [&, finish = job(std::move(block.records)), more = block.lines, fault = std::move(block.fault)] {
+                finish();
+                lines += more;
+                if (!fault.empty()) throw InputError(source.place(lines) + ": " + fault);
+            };
+        };
     };
-    const auto finish = [&](const WorkedBlock& block) {
-        block.finish();
-        lines += block.lines;
-        if (!block.fault.empty()) throw InputError(source.place(lines) + ": " + block.fault);
-    };
-    // Only this loop waits for input. The pipeline ends when input pauses, and a short input never starts threads.
-    while (RecordSource::Parser waiting = source.next(schedule.records)) {
+    // Only this loop waits for input. The stream ends when input pauses, and a short input never starts threads.
+    while (StreamJob waiting = job_for(source.next(schedule.records))) {
         if (!schedule.overlap || !source.has_more_ready()) {
-            finish(work(waiting));
+            waiting()();
             continue;
         }
-        const auto take = [&](tbb::flow_control& control) {
-            RecordSource::Parser parse = std::exchange(waiting, nullptr);
-            if (!parse && source.has_more_ready()) parse = source.next(schedule.records);
-            if (!parse) control.stop();
-            return parse;
-        };
-        tbb::parallel_pipeline(
-            thread_count() + 1,
-            tbb::make_filter<void, RecordSource::Parser>(tbb::filter_mode::serial_in_order, take) &
-                tbb::make_filter<RecordSource::Parser, WorkedBlock>(tbb::filter_mode::parallel, work) &
-                tbb::make_filter<WorkedBlock, void>(tbb::filter_mode::serial_in_order, finish));
+        parallel_stream([&] {
+            if (waiting) return std::exchange(waiting, nullptr);
+            return source.has_more_ready() ? job_for(source.next(schedule.records)) : nullptr;
+        });
     }
 }
 

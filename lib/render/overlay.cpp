@@ -5,8 +5,9 @@
 #include <cmath>
 #include <tuple>
 
-#include <tbb/parallel_for.h>
 #include <glm/vec2.hpp>
+
+#include "core/parallel.h"
 
 namespace kiln::render {
 namespace {
@@ -128,7 +129,7 @@ void draw_marks(const Marks& marks, const Camera& camera, const Image<float>& de
             bands[band].push_back(&dash);
     }
     const PixelCodec codec(true);
-    tbb::parallel_for(0, static_cast<int>(bands.size()), [&](int band) {
+    parallel_each(bands.size(), 1, [&](int band) {
         const int top = band * kBandRows;
         const int bottom = std::min(top + kBandRows, image.height);
         Image<Rgba> ink(image.width, kBandRows, 1);

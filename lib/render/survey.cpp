@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include <tbb/parallel_for.h>
+#include "core/parallel.h"
 
 namespace kiln::render {
 namespace {
@@ -32,7 +32,7 @@ Survey::Survey(const Field& field, const Box& bounds)
       cells_{Index3(0), Index3(glm::ceil(bounds.size() / side_)) + Index3(1)},
       origin_(bounds.centre() - 0.5 * side_ * Vec3(cells_.end - Index3(1))),
       solid_(cells_.count()) {
-    tbb::parallel_for(std::int64_t{0}, cells_.end.z, [&](std::int64_t z) {
+    parallel_each(cells_.end.z, 1, [&](std::int64_t z) {
         const IndexBox layer{{0, 0, z}, {cells_.end.x, cells_.end.y, z + 1}};
         std::vector<Vec3> points;
         for_each_index(layer, [&](const Index3& cell) { points.push_back(position(cell)); });

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cmath>
 
-#include <tbb/parallel_for.h>
+#include "core/parallel.h"
 
 namespace kiln::render {
 
@@ -15,7 +15,7 @@ void for_each_tile(int width, int height, const std::function<void(std::span<con
     const int columns = (width + kSide - 1) / kSide;
     const int count = columns * ((height + kSide - 1) / kSide);
     std::atomic<int> done = 0;
-    tbb::parallel_for(0, count, [&](int tile) {
+    parallel_each(count, 2, [&](int tile) {
         const Pixel corner = Pixel(tile % columns, tile / columns) * kSide;
         std::array<Pixel, kSide * kSide> pixels;
         std::size_t size = 0;

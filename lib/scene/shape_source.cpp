@@ -4,8 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include <tbb/task_arena.h>
-
 #include "core/hash.h"
 
 namespace kiln::scene {
@@ -80,42 +78,11 @@ private:
     std::optional<std::uint64_t> hash_;
 };
 
-class SourceReader final : public VolumeReader {
-public:
-    SourceReader(std::unique_ptr<SampleSource> source, const Grid& grid, const Box& geometry)
-        : source_(std::move(source)) {
-        info_.grid = grid;
-        info_.geometry = geometry;
-    }
-
-    const VolumeInfo& info() const override { return info_; }
-
-    Chunk load(const Index3& chunk) const override {
-        const std::int64_t side = info_.grid.chunk_size;
-        const IndexBox box = info_.grid.samples.clipped({chunk * side, chunk * side + (side + 1)});
-        auto values = std::make_shared<std::vector<float>>(box.count());
-        // Other tasks may be waiting for this chunk, so this thread must not take them up meanwhile.
-        tbb::this_task_arena::isolate([&] { source_->dense(box, *values); });
-        return {box, {}, *values, values};
-    }
-
-    Chunk load_coarse(const Index3& /*chunk*/) const override { return {}; }
-
-private:
-    std::unique_ptr<SampleSource> source_;
-    VolumeInfo info_;
-};
-
 }  // namespace
 
 std::unique_ptr<SampleSource> make_shape_source(Shape shape, const Grid& grid, bool is_signed,
                                                 std::optional<std::uint64_t> hash) {
     return std::make_unique<ShapeSource>(std::move(shape), grid, is_signed, hash);
-}
-
-std::unique_ptr<VolumeReader> make_source_reader(std::unique_ptr<SampleSource> source, const Grid& grid,
-                                                 const Box& geometry) {
-    return std::make_unique<SourceReader>(std::move(source), grid, geometry);
 }
 
 }  // namespace kiln::scene

@@ -9,11 +9,9 @@
 #include <mutex>
 #include <utility>
 
-#include <tbb/task_arena.h>
-
 #include "bake/mesh_source.h"
 #include "core/error.h"
-#include "scene/shape_source.h"
+#include "formats/volume_source.h"
 #include "scene/surface_points.h"
 
 namespace kiln::scene {
@@ -52,7 +50,8 @@ struct Lookup {
 std::unique_ptr<Field> distances_to(const Mesh& cloud, const Box& box, double voxel_size) {
     constexpr int kChunkSize = 16;
     const Grid grid = grid_around(box, voxel_size, kChunkSize);
-    return make_volume_field(make_source_reader(make_mesh_source(cloud, grid, SignMode::kUnsigned), grid, box));
+    return make_volume_field(
+        volume_of(make_mesh_source(cloud, grid, SignMode::kUnsigned), {.grid = grid, .geometry = box}));
 }
 
 /// Interpolation overstates a distance d by up to h^2 / 4d, and the gaps in a cloud by less.
@@ -160,8 +159,7 @@ private:
     };
 
     const Grids& prepared() const {
-        // Other tasks may be waiting here, so this thread must not take them up meanwhile.
-        std::call_once(once_, [this] { tbb::this_task_arena::isolate([this] { prepare(); }); });
+        std::call_once(once_, [this] { prepare(); });
         return grids_;
     }
 
@@ -205,7 +203,8 @@ Shape baked_mesh(Mesh mesh, int resolution, SignMode sign, const VolumeOptions& 
     if (!(voxel_size > 1e-12 * max_component(glm::max(glm::abs(bounds.min), glm::abs(bounds.max)))))
         throw InputError("the mesh has no size at its distance from the origin; move it nearer");
     const Grid grid = grid_around(bounds.grown(kPadding * voxel_size), voxel_size, kChunkSize);
-    return volume(make_source_reader(make_mesh_source(std::move(mesh), grid, sign), grid, bounds), options);
+    return volume(volume_of(make_mesh_source(std::move(mesh), grid, sign), {.grid = grid, .geometry = bounds}),
+                  options);
 }
 
 }  // namespace kiln::scene

@@ -1,5 +1,10 @@
+#include <atomic>
+#include <chrono>
+#include <thread>
+
 #include "core/files.h"
 #include "core/grid.h"
+#include "core/parallel.h"
 #include "support/catch.h"
 #include "support/scratch.h"
 
@@ -27,6 +32,19 @@ TEST_CASE("files are replaced whole and failures name them") {
     CHECK_THROWS_WITH(MappedFile(scratch / "absent"), ContainsSubstring("absent"));
     CHECK_THROWS_AS(MappedFile(scratch / "."), InputError);
     CHECK_THROWS_AS(OutputFile("/dev/full").append(bytes_of("x")), MachineError);
+}
+
+TEST_CASE("an error in an outer loop does not cut an inner loop short") {
+    constexpr std::size_t kSteps = 200;
+    std::atomic<std::size_t> steps = 0;
+    const auto work_or_fail = [&](std::size_t i) {
+        const auto pause = [] { std::this_thread::sleep_for(std::chrono::microseconds(100)); };
+        if (i == 0) return parallel_each(kSteps, 1, [&](std::size_t) { ++steps, pause(); });
+        while (steps == 0) pause();
+        throw MachineError("disk full");
+    };
+    CHECK_THROWS_AS(parallel_in_order(2, work_or_fail), MachineError);
+    CHECK(steps == kSteps);
 }
 
 }  // namespace kiln

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "core/simd.h"
+#include "formats/volume_source.h"
 #include "scene/scene.h"
 #include "scene/shape_source.h"
 #include "scene/volume_shape.h"
@@ -107,7 +108,7 @@ double to_outline(const std::vector<Vec2>& corners, const Vec2& point) {
 
 Shape baked(const Shape& shape, double voxel_size, std::int64_t half_side) {
     const Grid grid{voxel_size, {Index3(-half_side), Index3(half_side + 1)}, 16};
-    return volume(make_source_reader(make_shape_source(shape, grid), grid, shape->extent().frame));
+    return volume(volume_of(make_shape_source(shape, grid), {.grid = grid, .geometry = shape->extent().frame}));
 }
 
 }  // namespace

@@ -3,13 +3,13 @@
 #include <map>
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 #include <glm/gtc/quaternion.hpp>
 #include <glm/gtc/type_ptr.hpp>
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
 #include "core/module.h"
+#include "core/parallel.h"
 #include "mesh/gltf/accessor.h"
 #include "mesh/gltf/primitives.h"
 #include "mesh/readers/readers.h"
@@ -98,9 +98,7 @@ public:
         for (const PosedMesh& posed : posed_) faces += declared_faces(model_, posed);
         check_level_size(faces);
         asset_.meshes.resize(posed_.size());
-        tbb::parallel_for(
-            std::size_t{0}, posed_.size(), [&](std::size_t i) { asset_.meshes[i] = decode(model_, posed_[i]); },
-            tbb::simple_partitioner());
+        parallel_each(posed_.size(), 1, [&](std::size_t i) { asset_.meshes[i] = decode(model_, posed_[i]); });
     }
 
 private:
