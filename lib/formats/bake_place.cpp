@@ -48,6 +48,9 @@ CommittedBake::CommittedBake(BakePlace place) : place_(std::move(place)) {
     const Path file = place_.folder / place_.manifest_name();
     if (!place_.has_manifest()) {
         if (!is_there(place_.path())) throw InputError(place_.path(), "does not exist");
+        if (!place_.single() && !is_folder(place_.path()))
+            throw InputError(place_.path(),
+                             "is not a bake, a volume or a scene; if it is a mesh, bake it with sdf-bake first");
         throw InputError(place_.path(), "is not a finished bake: " + file.string() + " is missing; run sdf-bake");
     }
     const std::optional<MappedFile> journal = open_staged(place_.journal());

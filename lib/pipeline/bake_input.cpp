@@ -11,13 +11,15 @@ namespace kiln {
 namespace {
 
 Findings findings_of(const SignReport& report) {
-    return {{"parts", report.parts},
-            {"open_parts", report.open_parts},
-            {"rooms", report.rooms},
-            {"flipped_faces", report.flipped_faces},
-            {"duplicate_faces", report.duplicate_faces},
-            {"buried_faces", report.buried_faces},
-            {"thickened_faces", report.thickened_faces}};
+    Findings found{{"parts", report.parts},
+                   {"open_parts", report.open_parts},
+                   {"rooms", report.rooms},
+                   {"flipped_faces", report.flipped_faces},
+                   {"duplicate_faces", report.duplicate_faces},
+                   {"buried_faces", report.buried_faces},
+                   {"thickened_faces", report.thickened_faces}};
+    if (report.uncut_faces > 0) found["uncut_faces"] = report.uncut_faces;
+    return found;
 }
 
 class MeshInput : public BakeInput {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <fmt/core.h>
 #include <tbb/global_control.h>
 
 #include "core/error.h"
@@ -22,6 +23,16 @@ void require_other_than_inputs(const BakeOptions& options, const BakePlace& plac
     for (const Path& input : options.inputs)
         if (std::filesystem::equivalent(BakePlace(input).path(), place.path(), ignored))
             throw InputError(input, "is both an input and the output; choose another -o");
+}
+
+/// Notes what only preparing a level brings to light. Returns whether `strict` then stops the bake.
+bool refuses_findings(const Findings& found, bool strict, BakeSummary& summary) {
+    if (const auto uncut = found.find("uncut_faces"); uncut != found.end())
+        summary.warnings.push_back(fmt::format(
+            "{} faces lie in too dense a tangle to cut, so depths inside solids there may be too small; simplify "
+            "them, or leave them out with --exclude",
+            uncut->second));
+    return summary.refused_as_strict = strict && !summary.warnings.empty();
 }
 
 }  // namespace
@@ -65,6 +76,7 @@ BakeSummary bake(const BakeOptions& options, const BakeObserver& observer) {
         transaction.keep_earlier();
         summary.manifest = CommittedBake(place).manifest();
         summary.tally = *tally;
+        refuses_findings(summary.manifest.findings, options.strict, summary);
         observer.stage_ended("check the earlier bake");
         return summary;
     }
@@ -73,6 +85,7 @@ BakeSummary bake(const BakeOptions& options, const BakeObserver& observer) {
     summary.manifest.findings = prepared.findings;
     summary.device = prepared.device;
     observer.stage_ended("prepare");
+    if (refuses_findings(prepared.findings, options.strict, summary)) return summary;
 
     const Layout layout(manifest);
     const EngineSource turned(*prepared.source, layout.axes(), manifest.grid, layout.grid());

@@ -1,5 +1,7 @@
 #include "scene/scene_file.h"
 
+#include <set>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -16,9 +18,46 @@ namespace {
 constexpr int kSceneVersion = 1;
 constexpr std::size_t kMaxSceneBytes = std::size_t{256} << 20;
 
+/// A parser keeps the last of two equal keys, which would silently drop a shape or a move.
+class RepeatedKeys : public nlohmann::json::json_sax_t {
+public:
+    std::optional<std::string> found;
+
+    bool start_object(std::size_t /*size*/) override { return open_.emplace_back(), true; }
+    bool end_object() override { return open_.pop_back(), true; }
+    bool key(std::string& name) override {
+        if (!open_.back().insert(name).second) found = name;
+        return !found;
+    }
+
+    bool null() override { return true; }
+    bool boolean(bool /*value*/) override { return true; }
+    bool number_integer(number_integer_t /*value*/) override { return true; }
+    bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
+    bool number_float(number_float_t /*value*/, const std::string& /*text*/) override { return true; }
+    bool string(std::string& /*value*/) override { return true; }
+    bool binary(binary_t& /*value*/) override { return true; }
+    bool start_array(std::size_t /*size*/) override { return true; }
+    bool end_array() override { return true; }
+    bool parse_error(std::size_t /*at*/, const std::string& /*token*/,
+                     const nlohmann::json::exception& /*error*/) override {
+        return false;
+    }
+
+private:
+    std::vector<std::set<std::string>> open_;
+};
+
 nlohmann::json parse_json(const Path& path, std::string_view text) {
     if (text.size() > kMaxSceneBytes)
         throw InputError(path, "a scene can have 256 MB; share shapes through \"definitions\", or bake parts of it");
+    RepeatedKeys repeated;
+    nlohmann::json::sax_parse(text, &repeated, nlohmann::json::input_format_t::json, true, true);
+    if (repeated.found)
+        throw InputError(
+            path,
+            fmt::format(R"(the key "{:.80}" stands twice in one object; keep one, or join several shapes in a "union")",
+                        *repeated.found));
     try {
         return nlohmann::json::parse(text, nullptr, true, true);
     } catch (const nlohmann::json::exception& error) {

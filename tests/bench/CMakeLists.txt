@@ -1,6 +1,5 @@
 add_custom_target(bench)
 
-# Baking
 # kiln_bench(NAME LIBRARY...) makes the program NAME from NAME.cpp. Only scripts/bench builds these.
 function(kiln_bench name)
     add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp)
@@ -28,5 +27,3 @@ target_link_options(sampler_peer PRIVATE LINKER:--version-script=${PROJECT_SOURC
 
 # Pictures
 kiln_bench(scene_shapes sdfkiln::scene)
-
-# Pipelines

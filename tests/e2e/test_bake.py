@@ -135,6 +135,18 @@ def test_strict_turns_a_warning_into_a_failure(mesh, tmp_path):
     assert Bake(tmp_path / "out").source["exclude"] == ["Bush\"\ufffd"]
 
 
+def test_a_tangle_too_dense_to_cut_gets_a_warning(tmp_path):
+    ends = np.random.default_rng(1).uniform(0, 1, (3000, 2, 3)) * (0.1, 1, 1) + [(0, 0, 0), (0.9, 0, 0)]
+    needles = [f"v {a[0]} {a[1]} {a[2]}\nv {a[0]} {a[1] + 1e-3} {a[2]}\nv {b[0]} {b[1]} {b[2]}\nf -3 -2 -1\n"
+               for a, b in ends]
+    (tmp_path / "hay.obj").write_text("".join(needles) + "".join(box((i, 0, 0), (i + 1e-3, 1, 1)) for i in (0.3, 0.6)))
+    words = [tmp_path / "hay.obj", tmp_path / "out", "--resolution", 16]
+    run("sdf-bake", words[0], "-o", *words[1:], "--strict", status=1)
+    assert not words[1].exists()
+    for summary in bake(*words), bake(*words):
+        assert f"{summary['found']['uncut_faces']} faces lie in too dense a tangle" in summary["warnings"][0]
+
+
 def test_the_progress_bar_shows_only_on_a_terminal(mesh, tmp_path):
     assert run("sdf-bake", mesh, "-o", tmp_path / "piped", *GRID).stderr == ""
     terminal, device = pty.openpty()

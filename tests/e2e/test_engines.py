@@ -171,3 +171,17 @@ def test_the_glsl_agrees_with_sdf_query(mesh, tmp_path, options):
     assert np.abs(shaded - np.load(tmp_path / "answers.npy")[:, 0])[within].max() < 1e-4
     share = (shaded / box_distances(world))[~within]
     assert 0.7 < share.min() and share.max() < 1.02
+
+
+@pytest.mark.parametrize("ending", ["vdb", "nvdb"])
+def test_another_programs_level_set_converts_and_a_cut_one_is_refused(mesh, tmp_path, ending):
+    source = tmp_path / f"sphere.{ending}"
+    subprocess.run(["vdb_tool", "-quiet", "-sphere", "voxel=0.125", "-write", source], check=True)
+    bake(source, tmp_path / "out.npy")
+    result = Bake(tmp_path / "out.npy")
+    assert (result.band, result.coarse) == (3, False)
+    assert np.abs(result.distances() - result.limited(np.linalg.norm(result.positions(), axis=-1) - 1)).max() < 1e-3
+    whole = source.read_bytes()
+    for size in [0, 30, 500, len(whole) // 2, len(whole) - 1]:
+        source.write_bytes(whole[:size])
+        assert source.name in run("sdf-bake", source, "-o", tmp_path / "cut", status=3).stderr

@@ -240,6 +240,13 @@ def test_an_edited_manifest_is_refused(mesh, tmp_path, key, value, cause):
     assert mesh.exists()
 
 
+def test_a_manifest_saved_by_windows_still_counts(mesh, tmp_path):
+    bake(mesh, tmp_path / "out", *GRID)
+    manifest = tmp_path / "out" / "manifest.json"
+    manifest.write_text(manifest.read_text(), encoding="utf-8-sig", newline="\r\n")
+    assert bake(mesh, tmp_path / "out", *GRID)["chunks"]["baked"] == 0
+
+
 @pytest.mark.parametrize("count, options",
                          [(3, "--band 3"), (2, "--format vdb --engine unity"), (7, "--chunk-size 64")])
 def test_merged_shards_are_the_single_bake(mesh, tmp_path, count, options):

@@ -181,6 +181,19 @@ def test_an_unsigned_bake_stops_rays(tmp_path):
     assert float(query("ray", field, 0, 2, -3, 0, -1, 0, "--fields", "t").stdout) == pytest.approx(1.913, abs=0.001)
 
 
+def test_a_level_set_from_openvdb_is_a_field(tmp_path):
+    sphere = tmp_path / "sphere.vdb"
+    subprocess.run(["vdb_tool", "-quiet", "-sphere", "voxel=0.05", "-write", sphere], check=True)
+    near, far = json_lines("query-answer", "point", sphere, stdin="0 1.05 0\n0.2 0 0\n")
+    assert (near["distance"], near["normal"]) == (pytest.approx(0.05, abs=1e-3), pytest.approx([0, 1, 0], abs=1e-3))
+    assert far["estimate"] and far["lower"] <= -0.8 <= far["upper"] < 0
+    assert json_lines("query-answer", "ray", sphere, 3, 0, 0, -1, 0, 0)[0]["t"] == pytest.approx(2, abs=1e-3)
+
+
+def test_a_mesh_is_not_mistaken_for_a_bake(level):
+    assert "bake it with sdf-bake" in query("point", level.parent / "level.obj", 0, 0, 0, status=3).stderr
+
+
 def test_the_recipes_in_the_docs(tmp_path):
     [script] = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "query.md").read_text(), re.S)
     shutil.copy(ROOT / "docs" / "examples" / "level.gltf", tmp_path)

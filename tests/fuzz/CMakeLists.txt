@@ -5,17 +5,11 @@ function(kiln_fuzzer name)
     target_link_libraries(fuzz_${name} PRIVATE ${ARGN})
     target_include_directories(fuzz_${name} PRIVATE ..)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)
     add_dependencies(fuzzers fuzz_${name})
 endfunction()
 
-# Meshes
 kiln_fuzzer(mesh sdfkiln::mesh)
-
-# Stored volumes
-kiln_fuzzer(volume sdfkiln::formats)
-
-# Point records
 kiln_fuzzer(records sdfkiln::query)
-
-# Scenes
 kiln_fuzzer(scene sdfkiln::scene)
+kiln_fuzzer(volume sdfkiln::formats)

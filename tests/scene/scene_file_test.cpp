@@ -66,6 +66,7 @@ TEST_CASE("a mistake names its place and the way out") {
         {R"({"type": "Sphere"})", R"($.shape.type: unknown type "Sphere"; did you mean "sphere"?)"},
         {R"({"tpye": "sphere", "radius": 1})", R"(did you mean "type"?)"},
         {R"({"type": "sphere", "radius": 1, "position": [0, 0, 0]})", R"(did you mean "move"?)"},
+        {R"({"type": "sphere", "radius": 1, "move": [1, 0, 0], "move": [0, 1, 0]})", R"("move" stands twice)"},
         {R"({"type": "sphere"})", R"($.shape: needs the key "radius")"},
         {R"({"type": "sphere", "radius": -1})", "$.shape.radius: needs a number from 0"},
         {R"({"type": "sphere", "radius": 1, "move": [1, 2]})", "needs a list of 3 numbers, not a list of 2"},
