@@ -101,10 +101,16 @@ void MeshSampler::band(const IndexBox& bricks, BrickSet& out) const {
     }
 }
 
-std::optional<std::uint64_t> MeshSampler::fingerprint(Layer layer, const IndexBox& box) const {
-    const std::uint64_t hash = hash_value(grid_.voxel_size, mesh_.distances().fingerprint(request_for(layer, box)));
-    if (layer == Layer::kCoarse || mesh_.signs() == nullptr) return hash;
-    // Sign is global, so nothing short of the signs themselves proves them unchanged.
+std::optional<Fingerprint> MeshSampler::fingerprint(Layer layer, const IndexBox& box) const {
+    const DistanceRequest request = request_for(layer, box);
+    const std::uint64_t hash = hash_value(grid_.voxel_size, mesh_.distances().fingerprint(request));
+    if (layer == Layer::kCoarse || mesh_.signs() == nullptr) return Fingerprint::of(hash, hash);
+    // Sign is global: a distant edit seldom changes it, but only the signs themselves can prove that.
+    return Fingerprint{hash_value(mesh_.signs()->fingerprint(request.box), hash),
+                       [=, this] { return hash_signs(layer, box, hash); }};
+}
+
+std::uint64_t MeshSampler::hash_signs(Layer layer, const IndexBox& box, std::uint64_t hash) const {
     if (layer == Layer::kBand) {
         mesh_.signs()->bricks(box, buffers().brick_signs);
         return hash_bytes(std::as_bytes(std::span(buffers().brick_signs)), hash);

@@ -16,7 +16,7 @@ public:
     void dense(const IndexBox& samples, std::span<float> out) const override;
     void band(const IndexBox& bricks, BrickSet& out) const override;
     void coarse(const IndexBox& nodes, std::span<float> out) const override;
-    std::optional<std::uint64_t> fingerprint(Layer layer, const IndexBox& box) const override;
+    std::optional<Fingerprint> fingerprint(Layer layer, const IndexBox& box) const override;
     double work(Layer layer, const IndexBox& box) const override;
 
     const SignReport& report() const override { return mesh_.report(); }
@@ -24,6 +24,7 @@ public:
 
 private:
     DistanceRequest request_for(Layer layer, const IndexBox& box) const;
+    std::uint64_t hash_signs(Layer layer, const IndexBox& box, std::uint64_t hash) const;
     /// The largest magnitude that the layer stores.
     float limit_of(Layer layer) const;
 

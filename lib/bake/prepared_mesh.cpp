@@ -46,13 +46,11 @@ void count_findings(const std::vector<Role>& roles, const Surface& surface, Sign
         if (is_buried(piece.cover) && piece.face != last) last = piece.face, ++report.buried_faces;
 }
 
-Mesh seals_of(const Shell& shell, const std::vector<Role>& roles) {
+Triangles seals_of(const Shell& shell, const std::vector<Role>& roles) {
     std::vector<Corners> caps;
     for (std::uint32_t part = 0; part < roles.size(); ++part)
         if (roles[part].solid && !roles[part].sheet) shell.append_caps(part, caps);
-    Mesh seals;
-    for (const Corners& cap : caps) append_face(seals, cap);
-    return seals;
+    return triangles_of(std::move(caps));
 }
 
 }  // namespace
@@ -67,9 +65,11 @@ PreparedMesh::PreparedMesh(Mesh mesh, const Grid& grid, SignMode mode) {
 }
 
 void PreparedMesh::prepare_as_placed(Mesh mesh, const Grid& grid, bool with_sign) {
-    const Mesh all =
-        whole_surface(mesh, mesh.faces.size(), box_of(grid)).select([](std::uint32_t, Cover) { return true; });
-    distances_.emplace(all, Bvh(all), grid.samples.begin);
+    {
+        const Surface surface = whole_surface(mesh, mesh.faces.size(), box_of(grid));
+        const Triangles all = surface.select([](std::uint32_t, Cover) { return true; });
+        distances_.emplace(all, all.make_tree(), grid.samples.begin);
+    }
     if (!with_sign) return;
     weld(mesh);
     remove_collapsed_faces(mesh);
@@ -101,18 +101,20 @@ void PreparedMesh::prepare_as_level(Mesh mesh, const Grid& grid) {
     surface.pieces.insert(surface.pieces.end(), lines.begin(), lines.end());
 
     std::vector<Cover> covers;
-    const Mesh outer = surface.select(
+    const Triangles outer = surface.select(
         [](std::uint32_t, Cover cover) { return cover != Cover::kBuried && cover != Cover::kJoint; }, &covers);
-    const bool unchanged = surface.pieces.empty() && outer.faces == shell.mesh.faces;
-    Bvh tree = unchanged ? shell.tree : Bvh(outer);
-    Reinforcements reinforcements{
+    const bool unchanged = surface.pieces.empty() && outer.count == shell.mesh.faces.size();
+    Bvh tree = unchanged ? shell.tree : outer.make_tree();
+    std::vector<Corners> thin_walls = find_thin_walls(outer, tree, covers, seals_of(shell, roles));
+    report_.thickened_faces = thin_walls.size();
+    for (const Box& speck : surface.specks) append_as_thin_walls(speck, thin_walls);
+    const Reinforcements reinforcements{
         surface.select([&](std::uint32_t face, Cover cover) {
             return cover == Cover::kExposed && roles[shell.part_of[face]].sheet;
         }),
-        find_thin_walls(outer, tree, covers, seals_of(shell, roles)),
+        triangles_of(std::move(thin_walls)),
         surface.select([](std::uint32_t, Cover cover) { return cover == Cover::kJoint || cover == Cover::kVeiled; })};
-    report_.thickened_faces = reinforcements.sheets.faces.size() + reinforcements.thin_walls.faces.size();
-    for (const Box& speck : surface.specks) append_as_thin_walls(speck, reinforcements.thin_walls);
+    report_.thickened_faces += reinforcements.sheets.count;
 
     distances_.emplace(outer, std::move(tree), grid.samples.begin,
                        [&](std::size_t face) { return covers[face] == Cover::kVeiled; });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -11,6 +12,17 @@ namespace kiln {
 
 /// The three kinds of request that a source answers.
 enum class Layer { kDense, kBand, kCoarse };
+
+/// Two hashes of what decides the answer to a request. Where either is equal, so are the samples.
+struct Fingerprint {
+    std::uint64_t quick =
+        0;  ///< Far cheaper than the answer, but an edit changes it in places where no sample changes.
+    std::function<std::uint64_t()> close;  ///< Dearer, and changes in fewer places. Equal where `quick` is.
+
+    static Fingerprint of(std::uint64_t quick, std::uint64_t close) {
+        return {quick, [=] { return close; }};
+    }
+};
 
 /// What a bake is written from: a mesh, a scene or an earlier bake, on a grid fixed at construction.
 /// Distances are in world units, negative inside. A sample's bits never depend on the box that it is asked in.
@@ -28,9 +40,8 @@ public:
     /// The unsigned, unlimited distance at sample `kCoarseStride * i` for each `i` of `nodes`.
     virtual void coarse(const IndexBox& nodes, std::span<float> out) const = 0;
 
-    /// A hash of all that decides the answer to a request, far cheaper than the answer: equal hashes prove equal
-    /// samples. Empty where the source cannot tell.
-    virtual std::optional<std::uint64_t> fingerprint(Layer /*layer*/, const IndexBox& /*box*/) const { return {}; }
+    /// Empty where the source cannot tell.
+    virtual std::optional<Fingerprint> fingerprint(Layer /*layer*/, const IndexBox& /*box*/) const { return {}; }
 
     /// The estimated cost of a request, in arbitrary units but the same on every machine.
     virtual double work(Layer /*layer*/, const IndexBox& box) const { return static_cast<double>(box.count()); }

@@ -19,14 +19,16 @@ enum class ChunkState : std::uint32_t {
 /// What the index says about a chunk, as it lies in the file.
 struct ChunkRecord {
     FileSum file;
-    std::uint64_t fingerprint = 0;  ///< Equal fingerprints promise equal bytes.
+    /// Where either is equal, so are the bytes; see `Fingerprint`.
+    std::uint64_t quick_print = 0;
+    std::uint64_t close_print = 0;
     ChunkState state = ChunkState::kAbsent;
     std::uint32_t check = 0;  ///< Covers the other fields and the chunk's key.
 
     void seal(const ChunkKey& key);
     bool is_sealed(const ChunkKey& key) const;
 };
-static_assert(sizeof(ChunkRecord) == 32);
+static_assert(sizeof(ChunkRecord) == 40);
 
 /// What precedes the records in an index.
 std::string index_header(const Layout& layout);

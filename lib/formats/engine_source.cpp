@@ -64,7 +64,7 @@ void EngineSource::band(const IndexBox& bricks, BrickSet& out) const {
     });
 }
 
-std::optional<std::uint64_t> EngineSource::fingerprint(Layer layer, const IndexBox& box) const {
+std::optional<Fingerprint> EngineSource::fingerprint(Layer layer, const IndexBox& box) const {
     return source_.fingerprint(layer, source_box(layer, box));
 }
 

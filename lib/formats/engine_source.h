@@ -15,7 +15,7 @@ public:
     void dense(const IndexBox& samples, std::span<float> out) const override;
     void band(const IndexBox& bricks, BrickSet& out) const override;
     void coarse(const IndexBox& nodes, std::span<float> out) const override;
-    std::optional<std::uint64_t> fingerprint(Layer layer, const IndexBox& box) const override;
+    std::optional<Fingerprint> fingerprint(Layer layer, const IndexBox& box) const override;
     double work(Layer layer, const IndexBox& box) const override;
 
 private:

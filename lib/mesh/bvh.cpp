@@ -100,7 +100,9 @@ private:
 
 Bvh::Bvh(std::size_t count, const std::function<Box(std::size_t)>& item_box) {
     if (count > kItemMask) throw InputError("more than 268 million triangles; bake the level in parts");
-    if (count > 0) origin_ = glm::floor(item_box(0).min);
+    // In steps, so that a small move of the first item changes no other's rounding.
+    constexpr double kOriginStep = 256;
+    if (count > 0) origin_ = glm::trunc(item_box(0).min / kOriginStep) * kOriginStep;
     std::vector<Bounds> bounds(count);
     parallel_each(count, kGrain, [&](std::size_t i) { bounds[i] = local(item_box(i)); });
 

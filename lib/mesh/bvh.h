@@ -38,6 +38,8 @@ public:
                 std::bit_cast<std::array<std::uint64_t, 2>>((low(*this) > high(other)) | (low(other) > high(*this)));
             return (apart[0] | static_cast<std::uint32_t>(apart[1])) == 0;
         }
+
+        bool contains(const Bounds& other) const { return Bounds{other.max, other.min}.overlaps(*this); }
     };
 
     /// Nodes are stored depth first: the first child follows its parent, and `skip` follows the whole subtree.
@@ -85,12 +87,17 @@ public:
     /// The same, below the nodes for which `enters(index)` is true.
     template <class Enters, class Visit>
     void overlapping(const Box& box, Enters&& enters, Visit&& visit) const {
+        overlapping_slots(box, enters, [&](std::uint32_t slot) { visit(items_[slot]); });
+    }
+
+    template <class Enters, class Visit>
+    void overlapping_slots(const Box& box, Enters&& enters, Visit&& visit) const {
         const Bounds query = local(box);
         walk([&](std::uint32_t index) {
             if (!nodes_[index].bounds.overlaps(query) || !enters(index)) return false;
             if (is_leaf(index))
                 for (std::uint32_t slot = nodes_[index].first; slot < nodes_[index + 1].first; ++slot)
-                    if (slot_bounds_[slot].overlaps(query)) visit(items_[slot]);
+                    if (slot_bounds_[slot].overlaps(query)) visit(slot);
             return true;
         });
     }

@@ -32,16 +32,20 @@ FileSum FolderWriter::stage(const std::string& name, std::span<const Bytes> piec
     return sum;
 }
 
-void FolderWriter::add(const ChunkKey& key, std::uint64_t fingerprint, const std::function<EncodedChunk()>& make) {
+void FolderWriter::add(const ChunkKey& key, const Fingerprint& fingerprint, const std::function<EncodedChunk()>& make) {
     const std::string name = layout_.file_name(key);
     ChunkRecord& record = records_[layout_.number(key)];
-    if (const auto kept = reusable_.find(key, name, fingerprint)) {
+    std::optional<std::uint64_t> close;
+    const auto close_print = [&] { return close ? *close : close.emplace(fingerprint.close()); };
+    if (const auto kept = reusable_.find(key, name, {fingerprint.quick, close_print})) {
         record = *kept;
+        record.quick_print = fingerprint.quick;
         ++reused_;
         return;
     }
+    record = {.file = {}, .quick_print = fingerprint.quick, .close_print = close_print()};
     const EncodedChunk chunk = make();
-    record = {.file = {}, .fingerprint = fingerprint, .state = chunk.state};
+    record.state = chunk.state;
     ++baked_;
     if (chunk.state != ChunkState::kStored) return;
     record.file = stage(name, chunk.pieces);
@@ -79,9 +83,10 @@ Tally write_folder(const Manifest& manifest, const SampleSource& source, Transac
     std::atomic<std::size_t> done = 0;
     parallel_in_order(numbers.size(), [&](std::size_t i) {
         const ChunkKey key = layout.key(numbers[i]);
-        const std::uint64_t samples =
-            source.fingerprint(key.layer, request_for(layout, key)).value_or(manifest.input_hash);
-        writer.add(key, layout.hash(key, samples), [&] { return encoders.local().file(key); });
+        const Fingerprint samples = source.fingerprint(key.layer, request_for(layout, key))
+                                        .value_or(Fingerprint::of(manifest.input_hash, manifest.input_hash));
+        writer.add(key, {layout.hash(key, samples.quick), [&] { return layout.hash(key, samples.close()); }},
+                   [&] { return encoders.local().file(key); });
         progress(static_cast<double>(++done) / static_cast<double>(numbers.size()));
     });
     return writer.commit();

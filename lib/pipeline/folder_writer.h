@@ -17,7 +17,7 @@ public:
     FolderWriter(Manifest manifest, Transaction& transaction, bool force);
 
     /// Calls `make` unless a chunk with this fingerprint is at hand. Safe from many threads.
-    void add(const ChunkKey& key, std::uint64_t fingerprint, const std::function<EncodedChunk()>& make);
+    void add(const ChunkKey& key, const Fingerprint& fingerprint, const std::function<EncodedChunk()>& make);
 
     /// Chunks that were not added are left to other shards.
     Tally commit();

@@ -46,7 +46,7 @@ ReusableChunks::ReusableChunks(const Transaction& transaction, bool ignore_all) 
     if (!ignore_all && std::filesystem::is_regular_file(log)) {
         const MappedFile file(log);
         const Bytes whole = file.bytes().first(file.bytes().size() / sizeof(ChunkRecord) * sizeof(ChunkRecord));
-        for (const ChunkRecord& record : values_in<ChunkRecord>(whole)) staged_[record.fingerprint] = record;
+        for (const ChunkRecord& record : values_in<ChunkRecord>(whole)) staged_[record.quick_print] = record;
     }
     remove_file(log);
     log_.emplace(log);
@@ -59,9 +59,9 @@ ReusableChunks::ReusableChunks(const Transaction& transaction, bool ignore_all) 
 }
 
 std::optional<ChunkRecord> ReusableChunks::find(const ChunkKey& key, const std::string& name,
-                                                std::uint64_t fingerprint) const {
+                                                const Fingerprint& fingerprint) const {
     if (staged_names_.contains(name)) {
-        const auto found = staged_.find(fingerprint);
+        const auto found = staged_.find(fingerprint.quick);
         if (found != staged_.end() && has_sum(transaction_.staged(name), found->second.file)) return found->second;
         remove_file(transaction_.staged(name));
     }
@@ -69,11 +69,11 @@ std::optional<ChunkRecord> ReusableChunks::find(const ChunkKey& key, const std::
 }
 
 std::optional<ChunkRecord> ReusableChunks::find_committed(const ChunkKey& key, const std::string& name,
-                                                          std::uint64_t fingerprint) const {
+                                                          const Fingerprint& fingerprint) const {
     if (!committed_ || !committed_->layout().contains(key)) return {};
     try {
         const ChunkRecord record = committed_->record(key);
-        if (record.fingerprint != fingerprint) return {};
+        if (record.quick_print != fingerprint.quick && record.close_print != fingerprint.close()) return {};
         if (record.state == ChunkState::kStored && !has_sum(transaction_.place().folder / name, record.file)) return {};
         return record;
     } catch (const InputError&) {

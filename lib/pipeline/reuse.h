@@ -22,19 +22,19 @@ public:
 
     /// The record of a chunk with this fingerprint, whose file is then in place or staged. Any other staged file of
     /// that name is removed, so that it cannot be committed.
-    std::optional<ChunkRecord> find(const ChunkKey& key, const std::string& name, std::uint64_t fingerprint) const;
+    std::optional<ChunkRecord> find(const ChunkKey& key, const std::string& name, const Fingerprint& fingerprint) const;
 
     /// Logs a staged chunk for the next run, should this one not finish.
     void note_staged(const ChunkRecord& record);
 
 private:
     std::optional<ChunkRecord> find_committed(const ChunkKey& key, const std::string& name,
-                                              std::uint64_t fingerprint) const;
+                                              const Fingerprint& fingerprint) const;
 
     const Transaction& transaction_;
     std::optional<ChunkIndex> committed_;
     std::unordered_set<std::string> staged_names_;
-    std::unordered_map<std::uint64_t, ChunkRecord> staged_;  ///< By fingerprint.
+    std::unordered_map<std::uint64_t, ChunkRecord> staged_;  ///< By quick fingerprint.
     std::mutex mutex_;
     std::optional<OutputFile> log_;
 };

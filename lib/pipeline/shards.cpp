@@ -89,7 +89,7 @@ Tally ShardSet::merge(Transaction& transaction, bool force, const Progress& prog
         if (holder == indexes.end()) throw InputError(fmt::format("no shard holds {}; bake every shard again", name));
         const ChunkRecord record = holder->record(key);
         std::optional<MappedFile> file;
-        writer.add(key, record.fingerprint, [&]() -> EncodedChunk {
+        writer.add(key, Fingerprint::of(record.quick_print, record.close_print), [&]() -> EncodedChunk {
             if (record.state != ChunkState::kStored) return {record.state, {}};
             const CommittedBake& shard = shards_[holder - indexes.begin()];
             const Bytes bytes = file.emplace(shard.open(name)).bytes();

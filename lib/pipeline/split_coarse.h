@@ -14,7 +14,7 @@ public:
 
     void dense(const IndexBox& samples, std::span<float> out) const override { source_.dense(samples, out); }
     void band(const IndexBox& bricks, BrickSet& out) const override { source_.band(bricks, out); }
-    std::optional<std::uint64_t> fingerprint(Layer layer, const IndexBox& box) const override {
+    std::optional<Fingerprint> fingerprint(Layer layer, const IndexBox& box) const override {
         return source_.fingerprint(layer, box);
     }
     double work(Layer layer, const IndexBox& box) const override { return source_.work(layer, box); }

@@ -48,11 +48,12 @@ public:
         for (float& value : out) value = std::abs(value);
     }
 
-    std::optional<std::uint64_t> fingerprint(Layer layer, const IndexBox& box) const override {
+    std::optional<Fingerprint> fingerprint(Layer layer, const IndexBox& box) const override {
         if (!hash_) return {};
         const std::array<double, 4> settings{grid_.voxel_size, 1.0 * grid_.band, is_signed_ ? 1.0 : 0.0,
                                              1.0 * static_cast<int>(layer)};
-        return hash_value(box, hash_value(settings, *hash_));
+        const std::uint64_t hash = hash_value(box, hash_value(settings, *hash_));
+        return Fingerprint::of(hash, hash);
     }
 
 private:

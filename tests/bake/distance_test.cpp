@@ -155,7 +155,8 @@ TEST_CASE("a fingerprint changes exactly where an edit can change samples") {
     const Grid grid{1, {Index3(-448, -64, -448), Index3(448, 64, 448)}, 64, 3};
     const auto print = [&](const Soup& soup, const Index3& chunk) {
         return make_mesh_source(mesh_of(soup), grid)
-            ->fingerprint(Layer::kBand, IndexBox{chunk, chunk + std::int64_t{1}}.scaled(8));
+            ->fingerprint(Layer::kBand, IndexBox{chunk, chunk + std::int64_t{1}}.scaled(8))
+            ->close();
     };
     const Soup before = ground + faces_of(crate);
     const Soup after = faces_of({crate.min + Vec3(0.1, 0, 0), crate.max}) + ground;
@@ -163,6 +164,33 @@ TEST_CASE("a fingerprint changes exactly where an edit can change samples") {
     CHECK(print(before, Index3(4, 0, 4)) != print(after, Index3(4, 0, 4)));
     // No triangle comes near this chunk, yet it is now inside.
     CHECK(print(before, Index3(0)) != print(before + faces_of({Vec3(-300), Vec3(300)}), Index3(0)));
+}
+
+TEST_CASE("an equal quick fingerprint proves equal samples, and most are equal after a small edit") {
+    Random random(GENERATE(range(1U, 13U)));
+    const Soup level = small_level(random) + quad(Vec3(-100, -40.4, -100), Vec3(0, 0, 200), Vec3(200, 0, 0), 6);
+    const auto prop = [&](int kind) {
+        const Vec3 low = random.within({Vec3(-60, -45, -60), Vec3(60, 20, 60)});
+        const Vec3 size = kind == 0 ? Vec3(9, 0.4, 9) : kind == 1 ? Vec3(90) : Vec3(9);
+        return faces_of({low, low + size}, kind == 2 ? 3 : -1);
+    };
+    const int kind = GENERATE(0, 1, 2, 3);
+    const Grid grid{1, {Index3(-96, -64, -96), Index3(96, 32, 96)}, 32, 3};
+    const auto before = make_mesh_source(mesh_of(level + prop(kind)), grid);
+    const auto after = make_mesh_source(mesh_of(level + prop(kind)), grid);
+    const IndexBox chunks = grid.samples.blocks(grid.chunk_size);
+    int equal = 0;
+    for_each_index(chunks, [&](const Index3& chunk) {
+        const IndexBox box = IndexBox{chunk, chunk + std::int64_t{1}}.scaled(grid.chunk_size);
+        const Fingerprint a = *before->fingerprint(Layer::kDense, box);
+        const Fingerprint b = *after->fingerprint(Layer::kDense, box);
+        if (a.quick != b.quick) return;
+        ++equal;
+        CHECK(a.close() == b.close());
+        CHECK((samples_of(*before, box) == samples_of(*after, box)));
+    });
+    CHECK(equal < chunks.count());
+    if (kind == 3) CHECK(equal > chunks.count() / 4);
 }
 
 // Hidden, because tests/bake/CMakeLists.txt runs it on its own and shows it as skipped where there is no card.

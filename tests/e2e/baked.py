@@ -78,8 +78,8 @@ class Bake:
     def records(self, coarse):
         index = (self.folder / "index.bin").read_bytes()
         magic, _, coarse_count, fine_count = struct.unpack_from("<8sQQQ", index)
-        assert magic == b"KILNINDX" and len(index) == 32 * (1 + coarse_count + fine_count)
-        records = [index[at:at + 32] for at in range(32, len(index), 32)]
+        assert magic == b"KILNINDX" and len(index) == 32 + 40 * (coarse_count + fine_count)
+        records = [index[at:at + 40] for at in range(32, len(index), 40)]
         return records[:coarse_count] if coarse else records[coarse_count:]
 
     def decoded(self, values, size):
@@ -138,8 +138,8 @@ class Bake:
             return self.read_file(Path(f"{self.path}.coarse") if coarse else self.path, first, last, coarse)
         values = np.full((*(last - first + 1)[::-1], 1 if coarse else self.channels), np.nan)
         for (key, low, high), record in zip(self.chunks(coarse), self.records(coarse), strict=True):
-            size, summed, _, state, seal = struct.unpack("<QQQII", record)
-            assert seal == checksum(record[:28], checksum(struct.pack("<3q", *key), coarse)) % 2 ** 32
+            size, summed, state, seal = struct.unpack("<QQ16xII", record)
+            assert seal == checksum(record[:36], checksum(struct.pack("<3q", *key), coarse)) % 2 ** 32
             ending = ("raw" if coarse else self.format) + (".zst" if self.compression == "zstd" else "")
             path = self.folder / "{}_{}_{}_{}.{}".format("coarse" if coarse else "chunk", *key, ending)
             assert path.exists() == (state == STORED)

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <limits>
+#include <numeric>
 
 #include "bake/distance/framing.h"
 #include "bake/distance/kernel.h"
@@ -24,13 +25,13 @@ Point<float> point_of(const Vec3f& v) { return {v.x, v.y, v.z}; }
 
 }  // namespace
 
-DistanceField::DistanceField(const Mesh& mesh, Bvh tree, const Index3& base,
+DistanceField::DistanceField(const Triangles& faces, Bvh tree, const Index3& base,
                              const std::function<bool(std::size_t)>& veiled)
     : tree_(std::move(tree)),
       base_(base),
-      count_(mesh.faces.size()),
+      count_(faces.count),
       places_(count_),
-      prints_(count_),
+      prints_(count_ + 1),
       triangles_(std::make_unique_for_overwrite<FramedTriangle[]>(count_)) {
     std::vector<std::uint32_t> veiled_slots;
     for (std::uint32_t slot = 0; slot < count_; ++slot) {
@@ -43,52 +44,52 @@ DistanceField::DistanceField(const Mesh& mesh, Bvh tree, const Index3& base,
     for (std::size_t i = 0; i < veiled_slots.size(); ++i) places_[veiled_slots[i]] = first_veiled_ + i;
     extents_ = tree_.summarize(
         [&](std::uint32_t slot) {
-            const Corners corners = mesh.corners(mesh.faces[tree_.item(slot)]);
-            prints_[slot] = hash_value(corners) * (places_[slot] < first_veiled_ ? 1 : 3);
+            const Corners corners = faces.corners(tree_.item(slot));
+            prints_[slot + 1] = hash_value(corners) * (places_[slot] < first_veiled_ ? 1 : 3);
             const FramedTriangle& framed = triangles_[places_[slot]] = frame_triangle(corners, base);
             return framed.diameter();
         },
         [](float a, float b) { return std::max(a, b); });
+    std::partial_sum(prints_.begin(), prints_.end(), prints_.begin());
 }
 
-/// Calls `visit(leaf, may_win)`, for as long as it returns true, with each leaf that may hold the nearest triangle to
-/// a sample. `may_win(bounds)` is the test that the leaf has passed.
-template <class Visit>
-void DistanceField::for_each_rival(const DistanceRequest& request, const Visit& visit) const {
-    const Box region = request.region();
-    if (count_ == 0) return;
-    const Bvh::Bounds reach = tree_.local(region.grown(limit_of(request)));
-    const Vec3 centre = region.centre();
-
-    // Within a band, reach alone leaves few triangles.
-    Vec3f winner(0);
-    float least = std::numeric_limits<float>::infinity();
-    if (request.band == 0) {
-        tree_.nearest(centre, [&](std::uint32_t slot) {
-            if (places_[slot] >= first_veiled_) return least;
-            const Vec3f way = way_from(triangles_[places_[slot]], centre - Vec3(base_));
+/// Tells which boxes of the tree may hold the nearest triangle to a sample of a request.
+class DistanceField::Rivals {
+public:
+    Rivals(const DistanceField& field, const DistanceRequest& request)
+        : banded_(request.band > 0), reach_(field.tree_.local(request.region().grown(limit_of(request)))) {
+        // Within a band, reach alone leaves few triangles.
+        if (banded_ || field.count_ == 0) return;
+        const Vec3 centre = request.region().centre();
+        Vec3f winner(0);
+        float least = std::numeric_limits<float>::infinity();
+        field.tree_.nearest(centre, [&](std::uint32_t slot) {
+            if (field.places_[slot] >= field.first_veiled_) return least;
+            const Vec3f way = way_from(field.triangles_[field.places_[slot]], centre - Vec3(field.base_));
             if (glm::dot(way, way) < least) winner = way, least = glm::dot(way, way);
             return least;
         });
+        test_ = Cull<float>::make(FloatTag(), point_of(0.5 * request.region().size()), point_of(winner), least,
+                                  field.extents_[0]);
+        middle_ = field.tree_.local({centre, centre});
     }
-    const auto test =
-        Cull<float>::make(FloatTag(), point_of(0.5 * region.size()), point_of(winner), least, extents_[0]);
-    // The centre in the tree's terms, as a tiny box, so that rounding can only shorten a way.
-    const Bvh::Bounds middle = tree_.local({centre, centre});
-    const bool banded = request.band > 0;
-    const auto may_win = [&](const Bvh::Bounds& bounds) {
-        if (banded) return bounds.overlaps(reach);
+
+    bool may_lie_in(const Bvh::Bounds& bounds) const {
+        if (banded_) return bounds.overlaps(reach_);
         // A box is convex too, and no nearer than what it holds.
-        const Vec3f way = greater(middle.min - bounds.max, Vec3f(0)) - greater(bounds.min - middle.max, Vec3f(0));
-        return test.keeps(FloatTag(), point_of(way), glm::dot(way, way), glm::distance(bounds.min, bounds.max));
-    };
-    bool wanted = true;
-    tree_.walk([&](std::uint32_t index) {
-        if (!wanted || !may_win(tree_.node(index).bounds)) return false;
-        if (tree_.is_leaf(index)) wanted = visit(index, may_win);
-        return true;
-    });
-}
+        const Vec3f way = greater(middle_.min - bounds.max, Vec3f(0)) - greater(bounds.min - middle_.max, Vec3f(0));
+        return test_.keeps(FloatTag(), point_of(way), glm::dot(way, way), glm::distance(bounds.min, bounds.max));
+    }
+
+    /// Whether all that the box holds is among them.
+    bool fill(const Bvh::Bounds& bounds) const { return banded_ && reach_.contains(bounds); }
+
+private:
+    bool banded_;
+    Bvh::Bounds reach_;
+    Cull<float> test_{};
+    Bvh::Bounds middle_{};  ///< The centre as a tiny box, so that rounding can only shorten a way.
+};
 
 bool DistanceField::prepare(const DistanceRequest& request, std::size_t most, std::vector<std::uint32_t>& candidates,
                             DistanceJob& job) const {
@@ -103,11 +104,15 @@ bool DistanceField::prepare(const DistanceRequest& request, std::size_t most, st
     thread_local std::vector<std::uint32_t> veiled;
     veiled.clear();
     candidates.clear();
-    for_each_rival(request, [&](std::uint32_t leaf, const auto& /*may_win*/) {
-        job.extent = std::max(job.extent, extents_[leaf]);
-        for (std::uint32_t slot = tree_.node(leaf).first; slot < tree_.end_slot(leaf); ++slot)
+    const Rivals rivals(*this, request);
+    tree_.walk([&](std::uint32_t index) {
+        const Bvh::Node& node = tree_.node(index);
+        if (candidates.size() > most || !rivals.may_lie_in(node.bounds)) return false;
+        if (!tree_.is_leaf(index) && !rivals.fill(node.bounds)) return true;
+        job.extent = std::max(job.extent, extents_[index]);
+        for (std::uint32_t slot = node.first, end = tree_.end_slot(index); slot < end; ++slot)
             (places_[slot] < first_veiled_ ? candidates : veiled).push_back(places_[slot]);
-        return candidates.size() <= most;
+        return false;
     });
     const bool whole = candidates.size() <= most;
     if (request.inside != nullptr) candidates.insert(candidates.end(), veiled.begin(), veiled.end());
@@ -166,13 +171,27 @@ std::uint64_t DistanceField::fingerprint(const DistanceRequest& request) const {
     // A sum, so that neither the order of the triangles nor the shape of the tree matters.
     std::uint64_t sum =
         hash_value(std::array{request.box.begin, request.box.end, Index3(request.stride, request.band, 0)});
-    for_each_rival(request, [&](std::uint32_t leaf, const auto& may_win) {
-        for (std::uint32_t slot = tree_.node(leaf).first; slot < tree_.end_slot(leaf); ++slot) {
-            sum += may_win(tree_.slot_bounds(slot)) ? prints_[slot] : 0;
-        }
+    const Rivals rivals(*this, request);
+    tree_.walk([&](std::uint32_t index) {
+        const Bvh::Node& node = tree_.node(index);
+        if (!rivals.may_lie_in(node.bounds)) return false;
+        if (rivals.fill(node.bounds)) return sum += print_of(node.first, tree_.end_slot(index)), false;
+        if (tree_.is_leaf(index))
+            for (std::uint32_t slot = node.first; slot < tree_.end_slot(index); ++slot)
+                sum += rivals.may_lie_in(tree_.slot_bounds(slot)) ? print_of(slot, slot + 1) : 0;
         return true;
     });
     return sum;
+}
+
+std::optional<std::uint64_t> DistanceField::ordered_fingerprint(const DistanceRequest& request) const {
+    thread_local std::vector<std::uint64_t> prints;
+    prints.clear();
+    tree_.overlapping_slots(
+        request.region().grown(limit_of(request)), [](std::uint32_t) { return true; },
+        [&](std::uint32_t slot) { prints.push_back(print_of(slot, slot + 1)); });
+    if (prints.empty()) return {};
+    return hash_bytes(std::as_bytes(std::span(prints)));
 }
 
 std::pair<double, double> DistanceField::load_within(const Box& region) const {

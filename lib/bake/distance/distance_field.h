@@ -2,11 +2,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "bake/distance/engine.h"
-#include "mesh/bvh.h"
+#include "bake/triangles.h"
 
 namespace kiln {
 
@@ -24,10 +25,11 @@ struct DistanceRequest {
 /// Exact squared distances from lattice positions to triangles, all in voxels. Safe from many threads.
 class DistanceField {
 public:
-    /// No face of `mesh` may be much larger than a cell of surface/cells.h. `tree` is over its faces. Samples and
+    /// None of `faces` may be much larger than a cell of surface/cells.h. `tree` is over them. Samples and
     /// triangles lie within 2^22 voxels of `base`.
     /// A face for which `veiled(face)` is true counts only for samples outside.
-    DistanceField(const Mesh& mesh, Bvh tree, const Index3& base, const std::function<bool(std::size_t)>& veiled = {});
+    DistanceField(const Triangles& faces, Bvh tree, const Index3& base,
+                  const std::function<bool(std::size_t)>& veiled = {});
 
     /// x fastest. Samples beyond the band get some value beyond it.
     void dense(const DistanceEngine& engine, const DistanceRequest& request, std::span<float> out) const;
@@ -37,6 +39,9 @@ public:
 
     /// A hash of the triangles that decide the answer to `request`.
     std::uint64_t fingerprint(const DistanceRequest& request) const;
+
+    /// The same, where their order matters too; empty where there are none.
+    std::optional<std::uint64_t> ordered_fingerprint(const DistanceRequest& request) const;
 
     /// The area, in voxels, of the triangles' parts within `region`, roughly, and their number.
     std::pair<double, double> load_within(const Box& region) const;
@@ -52,18 +57,22 @@ public:
                  DistanceJob& job) const;
 
 private:
-    template <class Visit>
-    void for_each_rival(const DistanceRequest& request, const Visit& visit) const;
+    class Rivals;
+
     template <class Run>
     void for_each_job(const DistanceRequest& request, const IndexBox& box, DistanceEngine::Appetite appetite, int grain,
                       const Run& run) const;
+
+    std::uint64_t print_of(std::uint32_t first_slot, std::uint32_t end_slot) const {
+        return prints_[end_slot] - prints_[first_slot];
+    }
 
     Bvh tree_;
     Index3 base_;
     std::size_t count_;
     std::uint32_t first_veiled_ = 0;
     std::vector<std::uint32_t> places_;  ///< For each slot of the tree, its triangle.
-    std::vector<std::uint64_t> prints_;  ///< For each slot, a hash of its corners.
+    std::vector<std::uint64_t> prints_;  ///< The sum of the hashes of the triangles before each slot.
     std::unique_ptr<FramedTriangle[]> triangles_;
     std::vector<float> extents_;  ///< For each node, the size of the largest triangle below it.
 };

@@ -5,8 +5,6 @@
 namespace kiln {
 namespace {
 
-constexpr double kSlack = 1e-4;  // Voxels: more than the nudge and any rounding.
-
 // std::floor is a library call where SSE4.1 cannot be assumed.
 std::int64_t round_down(double value) {
     const auto cut = static_cast<std::int64_t>(value);
@@ -15,7 +13,7 @@ std::int64_t round_down(double value) {
 
 /// The whole numbers from `low` to `high` that lie within `first` to `last`.
 std::pair<std::int64_t, std::int64_t> lines_within(double low, double high, double first, double last) {
-    return {round_down(std::max(low, first) - kSlack) + 1, round_down(std::min(high, last) + kSlack)};
+    return {round_down(std::max(low, first) - kBeamSlack) + 1, round_down(std::min(high, last) + kBeamSlack)};
 }
 
 /// The extent along y of a triangle's slice at `z`.
@@ -53,13 +51,12 @@ void Beam::rasterize(const Corners& triangle, std::uint8_t layers, const Box& be
 
 Beam::Beam(const Shell& shell, std::span<const std::uint8_t> layers_of_part, std::int64_t tile_y, std::int64_t tile_z) {
     const Box all = shell.bounds().grown(2);
-    Box beam = box_of_tile({0, tile_y, tile_z});
-    beam.min.x = all.min.x, beam.max.x = all.max.x;
+    const Box beam = box_of_tile({0, tile_y, tile_z});
     first_tile_ = floor_div(round_down(all.min.x), kTileSide);
 
     thread_local std::vector<Step> found;
     found.clear();
-    shell.tree.overlapping(beam.grown(kSlack), [&](std::uint32_t face) {
+    for_each_face_in_beam(shell, tile_y, tile_z, [&](std::uint32_t face) {
         const std::uint8_t layers = layers_of_part[shell.part_of[face]];
         if (layers != 0) rasterize(shell.corners(face), layers, beam, found);
     });

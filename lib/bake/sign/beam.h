@@ -11,6 +11,17 @@ namespace kiln {
 /// Parts are counted in up to this many layers. A part's layers are the bits of one byte.
 inline constexpr int kMaxLayers = 3;
 
+/// In voxels: more than the nudge and any rounding.
+inline constexpr double kBeamSlack = 1e-4;
+
+/// Visits the faces that the lines along x through a row of tiles may cross.
+template <class Visit>
+void for_each_face_in_beam(const Shell& shell, std::int64_t tile_y, std::int64_t tile_z, const Visit& visit) {
+    Box beam = box_of_tile({0, tile_y, tile_z});
+    beam.min.x = shell.bounds().min.x, beam.max.x = shell.bounds().max.x;
+    shell.tree.overlapping(beam.grown(kBeamSlack), visit);
+}
+
 /// The crossings of a shell by the 64 x 64 lines along x that pass through a row of tiles.
 class Beam {
 public:

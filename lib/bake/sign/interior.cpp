@@ -75,6 +75,7 @@ Interior::Interior(const Shell& shell)
 
 void Interior::add_summed_layer(const std::function<bool(std::uint32_t)>& counts, double strictness) {
     summed_.push_back(openings_of(shell_, counts, strictness));
+    summed_print_ = hash_value(std::array{threshold_, strictness}, summed_.back().hash + summed_print_);
     for (std::uint32_t part = 0; part < layers_of_part_.size(); ++part)
         if (counts(part)) layers_of_part_[part] |= 1U << summed_.size();
 }
@@ -100,6 +101,14 @@ bool Interior::in_summed_parts(const Vec3& point) const {
     for (std::size_t i = 0; i < summed_.size(); ++i)
         if (counts[i + 1] - summed_[i].winding_at(point) > kSureThreshold) return true;
     return false;
+}
+
+std::uint64_t Interior::fingerprint(std::int64_t tile_y, std::int64_t tile_z) const {
+    std::uint64_t sum = summed_print_;
+    for_each_face_in_beam(shell_, tile_y, tile_z, [&](std::uint32_t face) {
+        sum += hash_value(shell_.corners(face), layers_of_part_[shell_.part_of[face]]);
+    });
+    return sum;
 }
 
 void Interior::fill(const Index3& tile, const Beam& beam, TileBits& inside) const {

@@ -45,6 +45,9 @@ public:
     Beam beam(std::int64_t tile_y, std::int64_t tile_z) const { return {shell_, layers_of_part_, tile_y, tile_z}; }
     void fill(const Index3& tile, const Beam& beam, TileBits& inside) const;
 
+    /// A hash of all that `fill` depends on, for a whole row of tiles.
+    std::uint64_t fingerprint(std::int64_t tile_y, std::int64_t tile_z) const;
+
 private:
     void add_summed_layer(const std::function<bool(std::uint32_t)>& counts, double strictness);
 
@@ -53,6 +56,7 @@ private:
     double threshold_;
     std::vector<std::uint8_t> layers_of_part_;  ///< Layer 0 has the solid parts; layer n + 1 has `summed_[n]`.
     std::vector<Openings> summed_;
+    std::uint64_t summed_print_ = 0;
     Box summed_box_;
     std::vector<bool> open_;  ///< For each part.
     std::vector<std::uint64_t> node_layers_;

@@ -284,6 +284,7 @@ namespace kiln {
 
 Openings::Openings(const std::vector<Corners>& triangles, double how_strict)
     : strictness(how_strict),
+      hash(hash_bytes(std::as_bytes(std::span(triangles)))),
       tree(triangles.size(), [&](std::size_t i) { return box_of(triangles[i]); }),
       caps(triangles.size()) {
     dipoles = tree.summarize(

@@ -32,6 +32,7 @@ struct Openings {
               TileBits& inside) const;
 
     double strictness;
+    std::uint64_t hash;  ///< Of the triangles, in their order.
     Bvh tree;
     std::vector<Corners> caps;  ///< By slot.
     std::vector<Dipole> dipoles;

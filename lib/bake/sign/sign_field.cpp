@@ -33,7 +33,10 @@ std::size_t beams_to_keep(const Grid& grid) {
     return 4 * thread_count() + across * across;
 }
 
-DistanceField field_of(const Mesh& mesh, const Index3& base) { return {mesh, Bvh(mesh), base}; }
+DistanceField field_of(const Triangles& faces, const Index3& base) { return {faces, faces.make_tree(), base}; }
+
+/// No face marks a sample that is further away.
+DistanceRequest marking(const IndexBox& samples) { return {samples, 1, 2}; }
 
 }  // namespace
 
@@ -46,6 +49,7 @@ SignField::SignField(const Interior& interior, const DistanceField& surface, con
       joints_(field_of(reinforcements.joints, surface.base())),
       grid_tiles_(grid.samples.blocks(kTileSide)),
       beams_(beams_to_keep(grid)),
+      beam_prints_(working_set() + 2 * grid_tiles_.size().y),
       tiles_(tiles_to_keep(grid)) {}
 
 std::optional<SignField::Key> SignField::tile_after(const Key& key, std::int64_t steps) const {
@@ -65,7 +69,7 @@ std::shared_ptr<const TileBits> SignField::compute_tile(const Index3& index) con
 
     thread_local std::vector<std::uint32_t> candidates;
     const auto job_for = [&](const DistanceField& faces, float limit) {
-        const DistanceRequest request{IndexBox{index, index + std::int64_t{1}}.scaled(kTileSide), 1, 2};
+        const DistanceRequest request = marking(IndexBox{index, index + std::int64_t{1}}.scaled(kTileSide));
         DistanceJob job;
         faces.prepare(request, faces.triangles().size(), candidates, job);
         job.limit = limit;
@@ -94,6 +98,26 @@ std::shared_ptr<const TileBits> SignField::tile(const Index3& index) const {
     return tiles_.get(
         {index.x, index.y, index.z}, [&](const Key& key) { return compute_tile({key[0], key[1], key[2]}); },
         [&](const Key& key) { return tile_after(key, 1); });
+}
+
+std::uint64_t SignField::fingerprint(const IndexBox& samples) const {
+    std::uint64_t hash = 0;
+    IndexBox beams = samples.blocks(kTileSide);
+    beams.end.x = beams.begin.x + 1;
+    for_each_index(beams, [&](const Index3& index) {
+        const auto print = beam_prints_.get(
+            {grid_tiles_.begin.x, index.y, index.z},
+            [&](const Key& key) { return std::make_shared<std::uint64_t>(interior_.fingerprint(key[1], key[2])); },
+            [&](const Key& key) { return tile_after(key, grid_tiles_.size().x); });
+        hash = hash_value(*print, hash);
+    });
+    // Samples are marked by blocks, whose faces they share. Ties go by the order of the faces.
+    const DistanceRequest request = marking(samples.blocks(kBrickSide).scaled(kBrickSide));
+    const std::optional<std::uint64_t> joints = joints_.ordered_fingerprint(request);
+    return hash_value(std::array{sheets_.ordered_fingerprint(request).value_or(0),
+                                 thin_walls_.ordered_fingerprint(request).value_or(0), joints.value_or(0),
+                                 joints ? surface_.fingerprint(request) : 0},
+                      hash);
 }
 
 void SignField::dense(const IndexBox& samples, std::vector<std::uint64_t>& inside) const {

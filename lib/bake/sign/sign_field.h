@@ -12,9 +12,9 @@ namespace kiln {
 
 /// Faces that make samples beside them inside.
 struct Reinforcements {
-    Mesh sheets;      ///< Thickened behind, but never through a face that looks the other way.
-    Mesh thin_walls;  ///< The chosen side of each.
-    Mesh joints;      ///< Buried faces that may have a gap of under `kGap` before them.
+    Triangles sheets;      ///< Thickened behind, but never through a face that looks the other way.
+    Triangles thin_walls;  ///< The chosen side of each.
+    Triangles joints;      ///< Buried faces that may have a gap of under `kGap` before them.
 };
 
 /// Which samples are inside. Safe from many threads.
@@ -31,6 +31,9 @@ public:
     using BrickBits = std::array<std::uint64_t, kBrickSide>;
     void bricks(const IndexBox& box, std::vector<BrickBits>& inside) const;
 
+    /// A hash of all that decides the signs of `samples`, and of more besides. Far cheaper than the signs.
+    std::uint64_t fingerprint(const IndexBox& samples) const;
+
 private:
     using Key = std::array<std::int64_t, 3>;
 
@@ -46,6 +49,7 @@ private:
     DistanceField joints_;
     IndexBox grid_tiles_;
     mutable SharedCache<Key, Beam> beams_;
+    mutable SharedCache<Key, std::uint64_t> beam_prints_;
     mutable SharedCache<Key, TileBits> tiles_;
 };
 

@@ -5,6 +5,15 @@
 
 namespace kiln {
 
+Triangles Surface::numbered(std::vector<std::uint32_t> numbers) const {
+    const auto kept = std::make_shared<const std::vector<std::uint32_t>>(std::move(numbers));
+    return {kept->size(), [this, kept](std::size_t i) {
+                const std::uint32_t number = (*kept)[i];
+                return number < covers.size() ? mesh->corners(mesh->faces[number])
+                                              : pieces[number - covers.size()].corners;
+            }};
+}
+
 Cover exposed_in_cells(const Corners& corners, std::uint32_t face, const Box& baked, std::vector<Piece>& pieces) {
     if (!needs_cutting(corners)) return Cover::kExposed;
     for_each_cell(polygon_of(corners), baked,

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "bake/surface/polygon.h"
-#include "mesh/mesh.h"
+#include "bake/triangles.h"
 
 namespace kiln {
 
@@ -34,12 +34,6 @@ inline void append_pieces(const Polygon& polygon, std::uint32_t face, Cover cove
         pieces.push_back({{polygon[0], polygon[i - 1], polygon[i]}, face, cover});
 }
 
-inline void append_face(Mesh& mesh, const Corners& corners) {
-    const auto first = static_cast<std::uint32_t>(mesh.vertices.size());
-    mesh.vertices.insert(mesh.vertices.end(), corners.begin(), corners.end());
-    mesh.faces.push_back({first, first + 1, first + 2});
-}
-
 /// The faces of a mesh, whole where they are small and have one cover, and otherwise in pieces.
 struct Surface {
     const Mesh* mesh = nullptr;
@@ -48,22 +42,24 @@ struct Surface {
     std::vector<Box> specks;  ///< Those that are not buried.
     std::size_t uncut_faces = 0;
 
-    /// The whole faces and the pieces for which `takes(face, cover)` is true. Appends their covers to `kinds`.
+    /// The whole faces and the pieces for which `takes(face, cover)` is true. They refer to this surface.
+    /// Appends their covers to `kinds`.
     template <class Takes>
-    Mesh select(const Takes& takes, std::vector<Cover>* kinds = nullptr) const {
-        Mesh chosen;
-        const auto taken = [&](std::uint32_t face, Cover cover) {
-            if (cover == Cover::kInPieces || !takes(face, cover)) return false;
+    Triangles select(const Takes& takes, std::vector<Cover>* kinds = nullptr) const {
+        std::vector<std::uint32_t> chosen;
+        const auto offer = [&](std::uint32_t number, std::uint32_t face, Cover cover) {
+            if (cover == Cover::kInPieces || !takes(face, cover)) return;
+            chosen.push_back(number);
             if (kinds != nullptr) kinds->push_back(cover);
-            return true;
         };
-        for (std::uint32_t face = 0; face < covers.size(); ++face)
-            if (taken(face, covers[face])) chosen.faces.push_back(mesh->faces[face]);
-        if (!chosen.faces.empty()) chosen.vertices = mesh->vertices;
-        for (const Piece& piece : pieces)
-            if (taken(piece.face, piece.cover)) append_face(chosen, piece.corners);
-        return chosen;
+        std::uint32_t number = 0;
+        for (; number < covers.size(); ++number) offer(number, number, covers[number]);
+        for (const Piece& piece : pieces) offer(number++, piece.face, piece.cover);
+        return numbered(std::move(chosen));
     }
+
+    /// Faces are numbered first, then pieces.
+    Triangles numbered(std::vector<std::uint32_t> numbers) const;
 };
 
 /// The cover of a whole exposed face: `kExposed`, or `kInPieces` after appending its cells.

@@ -37,14 +37,14 @@ struct Normals {
 
 /// Faces that can be the far side of a wall.
 struct FarSides {
-    const Mesh& mesh;
+    const Triangles& faces;
     const Bvh& tree;
     bool always_lose;
     std::vector<Vec3f> normals;  ///< By slot; zero for a face that does not count.
     std::vector<Normals> ranges;
 
-    FarSides(const Mesh& faces, const Bvh& faces_tree, std::span<const Cover> covers)
-        : mesh(faces), tree(faces_tree), always_lose(covers.empty()), normals(faces.faces.size()) {
+    FarSides(const Triangles& all, const Bvh& their_tree, std::span<const Cover> covers)
+        : faces(all), tree(their_tree), always_lose(covers.empty()), normals(all.count) {
         ranges = tree.summarize(
             [&](std::uint32_t slot) {
                 if (!covers.empty() && covers[tree.item(slot)] != Cover::kExposed) return Normals{};
@@ -54,7 +54,7 @@ struct FarSides {
             [](const Normals& a, const Normals& b) { return Normals{lesser(a.min, b.min), greater(a.max, b.max)}; });
     }
 
-    Corners corners(std::uint32_t slot) const { return mesh.corners(mesh.faces[tree.item(slot)]); }
+    Corners corners(std::uint32_t slot) const { return faces.corners(tree.item(slot)); }
 
     /// Appends the slots of the faces in `box` that may oppose `near`. Gives up, returning false, past `most`.
     bool collect(const Box& box, const Normals& near, std::size_t most, std::vector<std::uint32_t>& slots) const {
@@ -143,11 +143,12 @@ void add_thin_parts(const Corners& face, const Vec3f& normal, const FarSides& fa
 
 }  // namespace
 
-Mesh find_thin_walls(const Mesh& faces, const Bvh& tree, std::span<const Cover> covers, const Mesh& seals) {
-    const Bvh seal_tree(seals);
+std::vector<Corners> find_thin_walls(const Triangles& faces, const Bvh& tree, std::span<const Cover> covers,
+                                     const Triangles& seals) {
+    const Bvh seal_tree = seals.make_tree();
     const FarSides exposed(faces, tree, covers);
     const FarSides sealed(seals, seal_tree, {});
-    const auto thin = parallel_collect<Corners>(tree.node_count(), 64, [&](std::size_t leaf, auto& out) {
+    return parallel_collect<Corners>(tree.node_count(), 64, [&](std::size_t leaf, auto& out) {
         if (!tree.is_leaf(leaf) || exposed.ranges[leaf].empty()) return;
         const Box around = swept(tree.world(tree.node(leaf).bounds), exposed.ranges[leaf]);
         thread_local std::vector<std::uint32_t> nearby;
@@ -162,20 +163,17 @@ Mesh find_thin_walls(const Mesh& faces, const Bvh& tree, std::span<const Cover> 
             }
         }
     });
-    Mesh walls;
-    for (const Corners& corners : thin) append_face(walls, corners);
-    return walls;
 }
 
-void append_as_thin_walls(const Box& speck, Mesh& walls) {
+void append_as_thin_walls(const Box& speck, std::vector<Corners>& walls) {
     const Box box = speck.grown(kGap);
     for (int axis = 0; axis < 3; ++axis) {
         Vec3 u(0);
         Vec3 v(0);
         u[(axis + 1) % 3] = box.size()[(axis + 1) % 3];
         v[(axis + 2) % 3] = box.size()[(axis + 2) % 3];
-        append_face(walls, {box.max, box.max - u, box.max - u - v});
-        append_face(walls, {box.max, box.max - u - v, box.max - v});
+        walls.push_back({box.max, box.max - u, box.max - u - v});
+        walls.push_back({box.max, box.max - u - v, box.max - v});
     }
 }
 
