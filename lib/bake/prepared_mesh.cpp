@@ -67,7 +67,9 @@ PreparedMesh::PreparedMesh(Mesh mesh, const Grid& grid, SignMode mode) {
 void PreparedMesh::prepare_as_placed(Mesh mesh, const Grid& grid, bool with_sign) {
     {
         const Surface surface = whole_surface(mesh, mesh.faces.size(), box_of(grid));
-        const Triangles all = surface.select([](std::uint32_t, Cover) { return true; });
+        std::vector<std::uint32_t> numbers;
+        surface.for_each([&](std::uint32_t number, std::uint32_t, Cover) { numbers.push_back(number); });
+        const Triangles all = surface.numbered(std::move(numbers));
         distances_.emplace(all, all.make_tree(), grid.samples.begin);
     }
     if (!with_sign) return;
@@ -100,24 +102,28 @@ void PreparedMesh::prepare_as_level(Mesh mesh, const Grid& grid) {
     });
     surface.pieces.insert(surface.pieces.end(), lines.begin(), lines.end());
 
+    std::vector<std::uint32_t> outer_numbers;
+    std::vector<std::uint32_t> joint_numbers;
     std::vector<Cover> covers;
-    const Triangles outer = surface.select(
-        [](std::uint32_t, Cover cover) { return cover != Cover::kBuried && cover != Cover::kJoint; }, &covers);
+    std::vector<FaceKind> kinds;
+    surface.for_each([&](std::uint32_t number, std::uint32_t face, Cover cover) {
+        if (cover == Cover::kJoint || cover == Cover::kVeiled) joint_numbers.push_back(number);
+        if (cover == Cover::kJoint || cover == Cover::kBuried) return;
+        const bool sheet = cover == Cover::kExposed && roles[shell.part_of[face]].sheet;
+        outer_numbers.push_back(number);
+        covers.push_back(cover);
+        kinds.push_back(sheet ? FaceKind::kSheet : cover == Cover::kVeiled ? FaceKind::kVeiled : FaceKind::kPlain);
+    });
+    const Triangles outer = surface.numbered(std::move(outer_numbers));
     const bool unchanged = surface.pieces.empty() && outer.count == shell.mesh.faces.size();
     Bvh tree = unchanged ? shell.tree : outer.make_tree();
     std::vector<Corners> thin_walls = find_thin_walls(outer, tree, covers, seals_of(shell, roles));
-    report_.thickened_faces = thin_walls.size();
+    report_.thickened_faces = thin_walls.size() + std::ranges::count(kinds, FaceKind::kSheet);
     for (const Box& speck : surface.specks) append_as_thin_walls(speck, thin_walls);
-    const Reinforcements reinforcements{
-        surface.select([&](std::uint32_t face, Cover cover) {
-            return cover == Cover::kExposed && roles[shell.part_of[face]].sheet;
-        }),
-        triangles_of(std::move(thin_walls)),
-        surface.select([](std::uint32_t, Cover cover) { return cover == Cover::kJoint || cover == Cover::kVeiled; })};
-    report_.thickened_faces += reinforcements.sheets.count;
+    const Reinforcements reinforcements{triangles_of(std::move(thin_walls)),
+                                        surface.numbered(std::move(joint_numbers))};
 
-    distances_.emplace(outer, std::move(tree), grid.samples.begin,
-                       [&](std::size_t face) { return covers[face] == Cover::kVeiled; });
+    distances_.emplace(outer, std::move(tree), grid.samples.begin, [&](std::size_t face) { return kinds[face]; });
     signs_.emplace(interior, *distances_, reinforcements, grid);
 }
 

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "core/raw_vector.h"
+
 namespace kiln {
 
 /// Items grouped by a small whole number, in linear time. Each bucket keeps the order in which they came.
@@ -37,7 +39,7 @@ public:
 
 private:
     std::vector<std::uint32_t> starts_{0, 0};
-    std::vector<Item> items_;
+    RawVector<Item> items_;
 };
 
 }  // namespace kiln

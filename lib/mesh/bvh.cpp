@@ -3,7 +3,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <numeric>
 #include <span>
 #include <utility>
 
@@ -31,33 +30,42 @@ std::uint64_t spread_bits(std::uint64_t bits) {
     return (bits | bits << 2) & 0x49249249;
 }
 
+/// Only the code needs sorting, which three passes of a radix sort do.
 void sort_by_code(std::span<std::uint64_t> keys) {
     if (keys.size() < 1024) return std::sort(keys.begin(), keys.end());
-    // Only the code needs sorting, which three passes of a radix sort do.
-    std::vector<std::uint64_t> buffer(keys.begin(), keys.end());
+    const std::size_t run = std::max(4 * kGrain, keys.size() / 64 + 1);
+    std::vector<std::array<std::uint32_t, 1 << kDigitBits>> starts((keys.size() + run - 1) / run);
+    RawVector<std::uint64_t> buffer(keys.size());
     std::span<std::uint64_t> from = buffer;
     std::span<std::uint64_t> to = keys;
-    for (int shift = kItemBits; shift < 64; shift += kDigitBits) {
-        std::array<std::uint32_t, 1 << kDigitBits> starts{};
-        const auto digit = [&](std::uint64_t key) { return key >> shift & (starts.size() - 1); };
-        for (const std::uint64_t key : from) ++starts[digit(key)];
-        std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-        for (const std::uint64_t key : from) to[starts[digit(key)]++] = key;
-        std::swap(from, to);
+    parallel_each(keys.size(), run, [&](std::size_t i) { from[i] = to[i]; });
+    for (int shift = kItemBits; shift < 64; shift += kDigitBits, std::swap(from, to)) {
+        const auto digit = [shift](std::uint64_t key) { return key >> shift & ((1 << kDigitBits) - 1); };
+        parallel_runs(keys.size(), run, [&](std::size_t begin, std::size_t end) {
+            auto& counts = starts[begin / run] = {};
+            for (const std::uint64_t key : from.subspan(begin, end - begin)) ++counts[digit(key)];
+        });
+        std::uint32_t total = 0;
+        for (int value = 0; value < 1 << kDigitBits; ++value)
+            for (auto& counts : starts) total += std::exchange(counts[value], total);
+        parallel_runs(keys.size(), run, [&](std::size_t begin, std::size_t end) {
+            auto& next = starts[begin / run];
+            for (const std::uint64_t key : from.subspan(begin, end - begin)) to[next[digit(key)]++] = key;
+        });
     }
 }
 
 class Builder {
 public:
     explicit Builder(std::span<const Bvh::Bounds> bounds) : keys(bounds.size()), bounds_(bounds) {
-        std::iota(keys.begin(), keys.end(), 0);
+        parallel_each(keys.size(), kGrain, [&](std::size_t i) { keys[i] = i; });
         nodes.reserve(bounds.size() / 2 + 2);
         if (!keys.empty()) split(0, keys.size());
         nodes.push_back({{}, static_cast<std::uint32_t>(keys.size()), 0});
     }
 
-    std::vector<std::uint64_t> keys;
-    std::vector<Bvh::Node> nodes;
+    RawVector<std::uint64_t> keys;
+    RawVector<Bvh::Node> nodes;
 
 private:
     void encode(std::span<std::uint64_t> run) const {
@@ -103,7 +111,7 @@ Bvh::Bvh(std::size_t count, const std::function<Box(std::size_t)>& item_box) {
     // In steps, so that a small move of the first item changes no other's rounding.
     constexpr double kOriginStep = 256;
     if (count > 0) origin_ = glm::trunc(item_box(0).min / kOriginStep) * kOriginStep;
-    std::vector<Bounds> bounds(count);
+    RawVector<Bounds> bounds(count);
     parallel_each(count, kGrain, [&](std::size_t i) { bounds[i] = local(item_box(i)); });
 
     Builder builder(bounds);
@@ -114,17 +122,24 @@ Bvh::Bvh(std::size_t count, const std::function<Box(std::size_t)>& item_box) {
         items_[slot] = static_cast<std::uint32_t>(builder.keys[slot] & kItemMask);
         slot_bounds_[slot] = bounds[items_[slot]];
     });
+    bounds = RawVector<Bounds>();
     const auto fitted = summarize([&](std::uint32_t slot) { return slot_bounds_[slot]; }, merged);
-    for (std::uint32_t index = 0; index < node_count(); ++index) nodes_[index].bounds = fitted[index];
+    parallel_each(node_count(), kGrain, [&](std::size_t index) { nodes_[index].bounds = fitted[index]; });
 }
 
 Bvh::Bvh(const Mesh& mesh)
     : Bvh(mesh.faces.size(), [&](std::size_t i) { return box_of(mesh.corners(mesh.faces[i])); }) {}
 
-void Bvh::for_each_leaf(const std::function<void(std::uint32_t)>& visit) const {
-    parallel_each(node_count(), kGrain / 4, [&](std::size_t index) {
-        if (is_leaf(index)) visit(index);
+void Bvh::for_each_run_upwards(const std::function<void(std::uint32_t, std::uint32_t)>& visit) const {
+    std::vector<std::uint32_t> subtrees;
+    std::vector<std::uint32_t> above;
+    walk([&](std::uint32_t index) {
+        const bool large = nodes_[index].skip - index > kGrain / 4;
+        (large ? above : subtrees).push_back(index);
+        return large;
     });
+    parallel_each(subtrees.size(), 1, [&](std::size_t i) { visit(subtrees[i], nodes_[subtrees[i]].skip); });
+    for (std::size_t i = above.size(); i-- > 0;) visit(above[i], above[i] + 1);
 }
 
 }  // namespace kiln

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
-#include <vector>
 
+#include "core/raw_vector.h"
 #include "mesh/corners.h"
 #include "mesh/mesh.h"
 
@@ -113,20 +113,23 @@ public:
     /// One value for each node: `of_slot(slot)` folded upwards by `merge(a, b)`.
     template <class OfSlot, class Merge>
     auto summarize(OfSlot&& of_slot, Merge&& merge) const {
-        std::vector<decltype(of_slot(0U))> values(node_count());
-        for_each_leaf([&](std::uint32_t index) {
-            auto value = of_slot(nodes_[index].first);
-            for (std::uint32_t slot = nodes_[index].first + 1; slot < nodes_[index + 1].first; ++slot)
-                value = merge(value, of_slot(slot));
-            values[index] = value;
+        RawVector<decltype(of_slot(0U))> values(node_count());
+        for_each_run_upwards([&](std::uint32_t first, std::uint32_t end) {
+            for (std::uint32_t index = end; index-- > first;) {
+                const bool leaf = is_leaf(index);
+                auto value =
+                    leaf ? of_slot(nodes_[index].first) : merge(values[index + 1], values[second_child(index)]);
+                for (std::uint32_t slot = nodes_[index].first + 1; leaf && slot < nodes_[index + 1].first; ++slot)
+                    value = merge(value, of_slot(slot));
+                values[index] = value;
+            }
         });
-        for (std::uint32_t index = node_count(); index-- > 0;)
-            if (!is_leaf(index)) values[index] = merge(values[index + 1], values[second_child(index)]);
         return values;
     }
 
 private:
-    void for_each_leaf(const std::function<void(std::uint32_t)>& visit) const;
+    /// Visits runs of nodes, many at once, such that each node's children are in its own run or in a finished one.
+    void for_each_run_upwards(const std::function<void(std::uint32_t first, std::uint32_t end)>& visit) const;
 
     double squared_distance(const Bounds& bounds, const Vec3& point) const {
         const Vec3 offset = point - world(bounds).closest(point);
@@ -148,9 +151,9 @@ private:
     }
 
     Vec3 origin_{0};
-    std::vector<Node> nodes_{Node{}};  ///< Ends with a sentinel, whose `first` is the number of slots.
-    std::vector<std::uint32_t> items_;
-    std::vector<Bounds> slot_bounds_;
+    RawVector<Node> nodes_{Node{}};  ///< Ends with a sentinel, whose `first` is the number of slots.
+    RawVector<std::uint32_t> items_;
+    RawVector<Bounds> slot_bounds_;
 };
 
 }  // namespace kiln

@@ -153,7 +153,8 @@ def test_the_progress_bar_shows_only_on_a_terminal(mesh, tmp_path):
     # Each write is held up, so that the bake lasts long enough on any machine.
     subprocess.run(["strace", "-fo", os.devnull, "-e", "inject=pwrite64:delay_exit=4000", BIN / "sdf-bake", mesh, "-o",
                     tmp_path / "out", *map(str, GRID)], stderr=device, check=True)
-    shown = os.read(terminal, 4096).decode()
+    os.write(device, b"\0")
+    shown = b"".join(iter(lambda: os.read(terminal, 1), b"\0")).decode()
     assert re.search(r"baking \[#* *\] +\d+% +\d:\d\d left", shown) and shown.endswith("\r\033[K")
 
 

@@ -26,30 +26,34 @@ Point<float> point_of(const Vec3f& v) { return {v.x, v.y, v.z}; }
 }  // namespace
 
 DistanceField::DistanceField(const Triangles& faces, Bvh tree, const Index3& base,
-                             const std::function<bool(std::size_t)>& veiled)
+                             const std::function<FaceKind(std::size_t)>& kind_of)
     : tree_(std::move(tree)),
       base_(base),
       count_(faces.count),
+      kinds_(count_),
       places_(count_),
       prints_(count_ + 1),
-      triangles_(std::make_unique_for_overwrite<FramedTriangle[]>(count_)) {
+      triangles_(count_) {
+    parallel_each(count_, 16384,
+                  [&](std::size_t slot) { kinds_[slot] = kind_of ? kind_of(tree_.item(slot)) : FaceKind::kPlain; });
     std::vector<std::uint32_t> veiled_slots;
     for (std::uint32_t slot = 0; slot < count_; ++slot) {
-        if (veiled && veiled(tree_.item(slot))) {
+        if (kinds_[slot] == FaceKind::kVeiled) {
             veiled_slots.push_back(slot);
         } else {
             places_[slot] = first_veiled_++;
         }
     }
     for (std::size_t i = 0; i < veiled_slots.size(); ++i) places_[veiled_slots[i]] = first_veiled_ + i;
-    extents_ = tree_.summarize(
+    below_ = tree_.summarize(
         [&](std::uint32_t slot) {
             const Corners corners = faces.corners(tree_.item(slot));
             prints_[slot + 1] = hash_value(corners) * (places_[slot] < first_veiled_ ? 1 : 3);
             const FramedTriangle& framed = triangles_[places_[slot]] = frame_triangle(corners, base);
-            return framed.diameter();
+            return Below{framed.diameter(), kinds_[slot] == FaceKind::kSheet};
         },
-        [](float a, float b) { return std::max(a, b); });
+        [](const Below& a, const Below& b) { return Below{std::max(a.extent, b.extent), a.sheets || b.sheets}; });
+    prints_[0] = 0;
     std::partial_sum(prints_.begin(), prints_.end(), prints_.begin());
 }
 
@@ -70,7 +74,7 @@ public:
             return least;
         });
         test_ = Cull<float>::make(FloatTag(), point_of(0.5 * request.region().size()), point_of(winner), least,
-                                  field.extents_[0]);
+                                  field.below_[0].extent);
         middle_ = field.tree_.local({centre, centre});
     }
 
@@ -93,7 +97,7 @@ private:
 
 bool DistanceField::prepare(const DistanceRequest& request, std::size_t most, std::vector<std::uint32_t>& candidates,
                             DistanceJob& job) const {
-    job = {.triangles = triangles_.get(),
+    job = {.triangles = triangles_.data(),
            .candidates = {},
            .first_veiled = first_veiled_,
            .limit = limit_of(request),
@@ -108,10 +112,12 @@ bool DistanceField::prepare(const DistanceRequest& request, std::size_t most, st
     tree_.walk([&](std::uint32_t index) {
         const Bvh::Node& node = tree_.node(index);
         if (candidates.size() > most || !rivals.may_lie_in(node.bounds)) return false;
-        if (!tree_.is_leaf(index) && !rivals.fill(node.bounds)) return true;
-        job.extent = std::max(job.extent, extents_[index]);
+        if (request.only_sheets && !below_[index].sheets) return false;
+        if (!tree_.is_leaf(index) && (request.only_sheets || !rivals.fill(node.bounds))) return true;
+        job.extent = std::max(job.extent, below_[index].extent);
         for (std::uint32_t slot = node.first, end = tree_.end_slot(index); slot < end; ++slot)
-            (places_[slot] < first_veiled_ ? candidates : veiled).push_back(places_[slot]);
+            if (!request.only_sheets || kinds_[slot] == FaceKind::kSheet)
+                (places_[slot] < first_veiled_ ? candidates : veiled).push_back(places_[slot]);
         return false;
     });
     const bool whole = candidates.size() <= most;
@@ -188,8 +194,11 @@ std::optional<std::uint64_t> DistanceField::ordered_fingerprint(const DistanceRe
     thread_local std::vector<std::uint64_t> prints;
     prints.clear();
     tree_.overlapping_slots(
-        request.region().grown(limit_of(request)), [](std::uint32_t) { return true; },
-        [&](std::uint32_t slot) { prints.push_back(print_of(slot, slot + 1)); });
+        request.region().grown(limit_of(request)),
+        [&](std::uint32_t index) { return !request.only_sheets || below_[index].sheets; },
+        [&](std::uint32_t slot) {
+            if (!request.only_sheets || kinds_[slot] == FaceKind::kSheet) prints.push_back(print_of(slot, slot + 1));
+        });
     if (prints.empty()) return {};
     return hash_bytes(std::as_bytes(std::span(prints)));
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -18,8 +17,15 @@ struct DistanceRequest {
     int band = 0;  ///< In voxels; 0 for no limit.
     /// A bit for each sample, set where it is inside. Without these, veiled triangles do not count.
     const std::uint64_t* inside = nullptr;
+    bool only_sheets = false;
 
     Box region() const { return {Vec3(box.begin) * (1.0 * stride), Vec3(box.end - std::int64_t{1}) * (1.0 * stride)}; }
+};
+
+enum class FaceKind : std::uint8_t {
+    kPlain,
+    kSheet,   ///< Can be asked for apart from the rest.
+    kVeiled,  ///< Counts only for samples outside.
 };
 
 /// Exact squared distances from lattice positions to triangles, all in voxels. Safe from many threads.
@@ -27,9 +33,8 @@ class DistanceField {
 public:
     /// None of `faces` may be much larger than a cell of surface/cells.h. `tree` is over them. Samples and
     /// triangles lie within 2^22 voxels of `base`.
-    /// A face for which `veiled(face)` is true counts only for samples outside.
     DistanceField(const Triangles& faces, Bvh tree, const Index3& base,
-                  const std::function<bool(std::size_t)>& veiled = {});
+                  const std::function<FaceKind(std::size_t)>& kind_of = {});
 
     /// x fastest. Samples beyond the band get some value beyond it.
     void dense(const DistanceEngine& engine, const DistanceRequest& request, std::span<float> out) const;
@@ -47,7 +52,7 @@ public:
     std::pair<double, double> load_within(const Box& region) const;
 
     /// The veiled ones come last.
-    std::span<const FramedTriangle> triangles() const { return {triangles_.get(), count_}; }
+    std::span<const FramedTriangle> triangles() const { return triangles_; }
     const Index3& base() const { return base_; }
     bool has_veiled() const { return first_veiled_ < count_; }
 
@@ -71,10 +76,15 @@ private:
     Index3 base_;
     std::size_t count_;
     std::uint32_t first_veiled_ = 0;
-    std::vector<std::uint32_t> places_;  ///< For each slot of the tree, its triangle.
-    std::vector<std::uint64_t> prints_;  ///< The sum of the hashes of the triangles before each slot.
-    std::unique_ptr<FramedTriangle[]> triangles_;
-    std::vector<float> extents_;  ///< For each node, the size of the largest triangle below it.
+    RawVector<FaceKind> kinds_;        ///< For each slot of the tree.
+    RawVector<std::uint32_t> places_;  ///< For each slot, its triangle.
+    RawVector<std::uint64_t> prints_;  ///< The sum of the hashes of the triangles before each slot.
+    RawVector<FramedTriangle> triangles_;
+    struct Below {
+        float extent;  ///< The size of the largest triangle.
+        bool sheets;
+    };
+    RawVector<Below> below_;  ///< For each node.
 };
 
 }  // namespace kiln

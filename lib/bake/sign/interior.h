@@ -59,7 +59,7 @@ private:
     std::uint64_t summed_print_ = 0;
     Box summed_box_;
     std::vector<bool> open_;  ///< For each part.
-    std::vector<std::uint64_t> node_layers_;
+    RawVector<std::uint64_t> node_layers_;
 };
 
 }  // namespace kiln

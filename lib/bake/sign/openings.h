@@ -35,7 +35,7 @@ struct Openings {
     std::uint64_t hash;  ///< Of the triangles, in their order.
     Bvh tree;
     std::vector<Corners> caps;  ///< By slot.
-    std::vector<Dipole> dipoles;
+    RawVector<Dipole> dipoles;
 };
 
 }  // namespace kiln

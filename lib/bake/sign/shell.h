@@ -50,7 +50,7 @@ struct Shell {
     std::vector<std::uint32_t> part_of;
     std::vector<std::uint32_t> first_cap;  ///< For each part, and one past the last.
     Bvh tree;
-    std::vector<std::uint64_t> part_bits;  ///< `node_bits` of `bit_of_part`.
+    RawVector<std::uint64_t> part_bits;  ///< `node_bits` of `bit_of_part`.
 
     static std::uint64_t bit_of_part(std::uint32_t part) { return std::uint64_t{1} << part % 64; }
 
@@ -67,7 +67,7 @@ struct Shell {
 
     /// For each node of the tree, the union of `bits_of(part)` over the faces below it.
     template <class BitsOf>
-    std::vector<std::uint64_t> node_bits(const BitsOf& bits_of) const {
+    RawVector<std::uint64_t> node_bits(const BitsOf& bits_of) const {
         return tree.summarize([&](std::uint32_t slot) -> std::uint64_t { return bits_of(part_of[tree.item(slot)]); },
                               std::bit_or());
     }

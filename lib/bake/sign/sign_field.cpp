@@ -36,7 +36,9 @@ std::size_t beams_to_keep(const Grid& grid) {
 DistanceField field_of(const Triangles& faces, const Index3& base) { return {faces, faces.make_tree(), base}; }
 
 /// No face marks a sample that is further away.
-DistanceRequest marking(const IndexBox& samples) { return {samples, 1, 2}; }
+DistanceRequest marking(const IndexBox& samples, bool only_sheets = false) {
+    return {.box = samples, .band = 2, .only_sheets = only_sheets};
+}
 
 }  // namespace
 
@@ -44,7 +46,6 @@ SignField::SignField(const Interior& interior, const DistanceField& surface, con
                      const Grid& grid)
     : interior_(interior),
       surface_(surface),
-      sheets_(field_of(reinforcements.sheets, surface.base())),
       thin_walls_(field_of(reinforcements.thin_walls, surface.base())),
       joints_(field_of(reinforcements.joints, surface.base())),
       grid_tiles_(grid.samples.blocks(kTileSide)),
@@ -68,8 +69,9 @@ std::shared_ptr<const TileBits> SignField::compute_tile(const Index3& index) con
     interior_.fill(index, *beam, inside);
 
     thread_local std::vector<std::uint32_t> candidates;
-    const auto job_for = [&](const DistanceField& faces, float limit) {
-        const DistanceRequest request = marking(IndexBox{index, index + std::int64_t{1}}.scaled(kTileSide));
+    const auto job_for = [&](const DistanceField& faces, float limit, bool only_sheets = false) {
+        const DistanceRequest request =
+            marking(IndexBox{index, index + std::int64_t{1}}.scaled(kTileSide), only_sheets);
         DistanceJob job;
         faces.prepare(request, faces.triangles().size(), candidates, job);
         job.limit = limit;
@@ -77,7 +79,7 @@ std::shared_ptr<const TileBits> SignField::compute_tile(const Index3& index) con
     };
     constexpr float kCellDiagonal = 1.74F;
     constexpr float kJointReach = 1.02 * kGap;
-    mark_behind(job_for(sheets_, kCellDiagonal), Backing::kSheet, inside);
+    mark_behind(job_for(surface_, kCellDiagonal, true), Backing::kSheet, inside);
     mark_behind(job_for(thin_walls_, kCellDiagonal), Backing::kThinWall, inside);
     if (const DistanceJob near_joints = job_for(joints_, kJointReach); !near_joints.candidates.empty()) {
         TileBits spared = inside;
@@ -114,7 +116,7 @@ std::uint64_t SignField::fingerprint(const IndexBox& samples) const {
     // Samples are marked by blocks, whose faces they share. Ties go by the order of the faces.
     const DistanceRequest request = marking(samples.blocks(kBrickSide).scaled(kBrickSide));
     const std::optional<std::uint64_t> joints = joints_.ordered_fingerprint(request);
-    return hash_value(std::array{sheets_.ordered_fingerprint(request).value_or(0),
+    return hash_value(std::array{surface_.ordered_fingerprint(marking(request.box, true)).value_or(0),
                                  thin_walls_.ordered_fingerprint(request).value_or(0), joints.value_or(0),
                                  joints ? surface_.fingerprint(request) : 0},
                       hash);

@@ -10,9 +10,8 @@
 
 namespace kiln {
 
-/// Faces that make samples beside them inside.
+/// Faces that make samples beside them inside, as the surface's own sheets do.
 struct Reinforcements {
-    Triangles sheets;      ///< Thickened behind, but never through a face that looks the other way.
     Triangles thin_walls;  ///< The chosen side of each.
     Triangles joints;      ///< Buried faces that may have a gap of under `kGap` before them.
 };
@@ -44,7 +43,6 @@ private:
 
     const Interior& interior_;
     const DistanceField& surface_;
-    DistanceField sheets_;
     DistanceField thin_walls_;
     DistanceField joints_;
     IndexBox grid_tiles_;

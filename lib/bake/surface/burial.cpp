@@ -177,7 +177,7 @@ private:
     Box baked_;
     std::atomic<std::size_t> uncut_ = 0;
     std::vector<std::uint8_t> touched_;
-    std::vector<std::uint32_t> lone_part_;  ///< For each node, the one part below it, if that cannot bury itself.
+    RawVector<std::uint32_t> lone_part_;  ///< For each node, the one part below it, if that cannot bury itself.
 };
 
 }  // namespace

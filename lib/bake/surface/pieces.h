@@ -42,23 +42,16 @@ struct Surface {
     std::vector<Box> specks;  ///< Those that are not buried.
     std::size_t uncut_faces = 0;
 
-    /// The whole faces and the pieces for which `takes(face, cover)` is true. They refer to this surface.
-    /// Appends their covers to `kinds`.
-    template <class Takes>
-    Triangles select(const Takes& takes, std::vector<Cover>* kinds = nullptr) const {
-        std::vector<std::uint32_t> chosen;
-        const auto offer = [&](std::uint32_t number, std::uint32_t face, Cover cover) {
-            if (cover == Cover::kInPieces || !takes(face, cover)) return;
-            chosen.push_back(number);
-            if (kinds != nullptr) kinds->push_back(cover);
-        };
+    /// Calls `visit(number, face, cover)` for each whole face and each piece. Faces are numbered first.
+    template <class Visit>
+    void for_each(const Visit& visit) const {
         std::uint32_t number = 0;
-        for (; number < covers.size(); ++number) offer(number, number, covers[number]);
-        for (const Piece& piece : pieces) offer(number++, piece.face, piece.cover);
-        return numbered(std::move(chosen));
+        for (; number < covers.size(); ++number)
+            if (covers[number] != Cover::kInPieces) visit(number, number, covers[number]);
+        for (const Piece& piece : pieces) visit(number++, piece.face, piece.cover);
     }
 
-    /// Faces are numbered first, then pieces.
+    /// They refer to this surface.
     Triangles numbered(std::vector<std::uint32_t> numbers) const;
 };
 

@@ -41,7 +41,7 @@ struct FarSides {
     const Bvh& tree;
     bool always_lose;
     std::vector<Vec3f> normals;  ///< By slot; zero for a face that does not count.
-    std::vector<Normals> ranges;
+    RawVector<Normals> ranges;
 
     FarSides(const Triangles& all, const Bvh& their_tree, std::span<const Cover> covers)
         : faces(all), tree(their_tree), always_lose(covers.empty()), normals(all.count) {
