@@ -36,13 +36,16 @@ void Cursor::turn_to(const Cell& at) {
 
 const float* Cursor::brick_at(const Cell& brick) {
     const Page& page = fine_page(brick, brick);
-    return brick_in(page, page.offset(brick));
+    return page.bricks[page.offset(brick)];
 }
 
 const std::array<const float*, 8>& Cursor::bricks_across_pages(const Cell& low, const Cell& span) {
     if (span == Cell(0) || span != border_.span || low != border_.low) {
         std::array<const float*, 8> bricks;
-        for (int i = 0; i < 8; ++i) bricks[i] = brick_at(low + span * Cell(i & 1, i >> 1 & 1, i >> 2));
+        const int spanned = span.x | span.y << 1 | span.z << 2;
+        for (int i = 0; i < 8; ++i)
+            if ((i & spanned) == i) bricks[i] = brick_at(low + Cell(i & 1, i >> 1 & 1, i >> 2));
+        for (int i = 0; i < 8; ++i) bricks[i] = bricks[i & spanned];
         border_ = {low, span, bricks};
     }
     return border_.bricks;

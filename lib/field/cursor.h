@@ -12,28 +12,46 @@ using Cube = std::array<float, N * N * N>;
 
 /// Where a cube of up to nine samples a side lies in a banded volume: in two bricks at most along each axis.
 struct BrickCube {
+    /// Along an axis where the cube stays in one brick, that is there twice.
     std::array<const float*, 8> bricks;
     Cell within;  ///< The cube's corner in the first brick.
 
-    const float* address(int x, int y, int z) const {
-        const Cell at = within + Cell(x, y, z);
-        return bricks[(at.x >> 3) + (at.y >> 3) * 2 + (at.z >> 3) * 4] + (at.x & 7) + (at.y & 7) * 8 + (at.z & 7) * 64;
-    }
-
     /// Starts to fetch a cube of three a side. A cache line holds two rows.
     [[gnu::always_inline]] void prefetch() const {
-#pragma GCC unroll 12
-        for (int i = 0; i < 12; ++i) __builtin_prefetch(address(i & 2, (i & 1) * 2, i >> 2));
+        const Cell last = (within + 2) & 7;
+#pragma GCC unroll 3
+        for (int z = 0; z < 3; ++z) {
+            const auto [brick, offset] = step<3>(within.z, z);
+#pragma GCC unroll 4
+            for (int i = 0; i < 4; ++i)
+                __builtin_prefetch(bricks[4 * brick + i] + 64 * offset + 8 * (i < 2 ? within.y : last.y));
+        }
     }
 
     template <int N, int Stride>
-    void copy(float* out) const {
-#pragma GCC unroll 3
-        for (int z = 0; z < N; ++z)
-#pragma GCC unroll 4
-            for (int y = 0; y < N; ++y)
+    [[gnu::always_inline]] void copy(float* __restrict out) const {
 #pragma GCC unroll 9
-                for (int x = 0; x < N; ++x) out[(x + N * (y + N * z)) * Stride] = *address(x, y, z);
+        for (int x = 0; x < N; ++x) {
+            const auto [x_brick, x_offset] = step<N>(within.x, x);
+#pragma GCC unroll 4
+            for (int z = 0; z < N; ++z) {
+                const auto [z_brick, z_offset] = step<N>(within.z, z);
+                const float* const low = bricks[x_brick + 4 * z_brick] + x_offset + 64 * z_offset;
+                const float* const high = bricks[x_brick + 4 * z_brick + 2] + x_offset + 64 * z_offset;
+#pragma GCC unroll 4
+                for (int y = 0; y < N; ++y) {
+                    const auto [y_brick, y_offset] = step<N>(within.y, y);
+                    out[(x + N * (y + N * z)) * Stride] = (y_brick == 0 ? low : high)[8 * y_offset];
+                }
+            }
+        }
+    }
+
+private:
+    /// Which brick holds sample `i` of `N` along an axis, and where. The ends need no arithmetic.
+    template <int N>
+    [[gnu::always_inline]] static std::pair<std::size_t, std::size_t> step(std::size_t start, int i) {
+        return {i == 0 ? 0 : i == N - 1 ? 1 : (start + i) >> 3, (start + i) & 7};
     }
 };
 
@@ -49,7 +67,7 @@ public:
         if (!lease_.must_renew()) [[likely]]
             return;
         lease_.renew();
-        fine_ = coarse_ = map_ = &kNoPage;
+        fine_ = before_ = coarse_ = map_ = &kNoPage;
         border_.span = Cell(0);
     }
 
@@ -69,11 +87,11 @@ public:
         cube.within = corner & 7;
         const Page& page = fine_page(low, low);
         if (page.holds(low, low + span)) [[likely]] {
-            const std::ptrdiff_t start = page.offset(low);
+            const float* const* start = page.bricks.data() + page.offset(low);
             const Cell step = span * Cell(1, page.size.x, page.size.x * page.size.y);
 #pragma GCC unroll 8
             for (int i = 0; i < 8; ++i)
-                cube.bricks[i] = brick_in(page, start + (i & 1) * step.x + (i >> 1 & 1) * step.y + (i >> 2) * step.z);
+                cube.bricks[i] = start[(i & 1) * step.x + (i >> 1 & 1) * step.y + (i >> 2) * step.z];
         } else {
             cube.bricks = bricks_across_pages(low, span);
         }
@@ -121,20 +139,14 @@ public:
 
     /// The page of `at`, or the last one used if that holds `at` and `through`. In bricks where the volume is banded.
     const Page& fine_page(const Cell& at, const Cell& through) {
+        if (fine_->holds(at, through)) return *fine_;
+        std::swap(fine_, before_);
         if (!fine_->holds(at, through)) turn_to(at);
         return *fine_;
     }
 
 private:
     static inline const Page kNoPage;
-
-    const float* brick_in(const Page& page, std::ptrdiff_t offset) const {
-        const std::uint32_t slot = page.slots[offset];
-        // Without a branch, which scattered points would mispredict.
-        const std::array<const float*, 2> starts{page.values, volume_.uniform_bricks[0].data()};
-        const bool uniform = slot >= BrickSet::kInside;
-        return starts[uniform ? 1 : 0] + std::size_t{slot & (uniform ? 1 : ~0U)} * kBrickSamples;
-    }
 
     void turn_to(const Cell& at);
     const float* brick_at(const Cell& brick);
@@ -160,6 +172,7 @@ private:
     const Volume& volume_;
     PageCache::Lease lease_;
     const Page* fine_ = &kNoPage;
+    const Page* before_ = &kNoPage;  ///< At a border, two pages take turns.
     const Page* coarse_ = &kNoPage;
     const Page* map_ = &kNoPage;
     /// The last bricks that lay across pages. Floors often lie on such a border, where every ray asks for the same.

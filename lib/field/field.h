@@ -49,6 +49,13 @@ public:
     /// Unit vectors along which the distance grows. By default, `difference_normals` with a small step.
     virtual void normals(std::span<const Vec3> points, std::span<Vec3f> out) const;
 
+    /// Both at once, which is faster in a volume.
+    virtual void sample_with_normals(std::span<const Vec3> points, std::span<Sample> samples,
+                                     std::span<Vec3f> out) const {
+        normals(points, out);
+        sample(points, samples);
+    }
+
     /// Finds where each ray first comes within its radius of a solid, and never steps over a wall. By default this
     /// is sphere tracing on `Sample::lower`; a volume is exact and far faster, as it skips its empty bricks.
     virtual void cast(std::span<const Ray> rays, std::span<Hit> out) const;

@@ -26,7 +26,7 @@ struct Page {
     Cell begin{0};
     Cell size{0};
     const float* values = nullptr;
-    const std::uint32_t* slots = nullptr;
+    std::vector<const float*> bricks = {};  ///< Where banded: the values of each brick.
     std::shared_ptr<const void> storage;
     std::size_t bytes = 0;
 

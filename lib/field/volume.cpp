@@ -40,10 +40,18 @@ IndexBox nodes_of(const IndexBox& samples) {
     return {steps.begin, steps.end + std::int64_t{1}};
 }
 
-Page page_of(Chunk chunk, const Index3& base) {
-    return {
-        Cell(chunk.box.begin - base), Cell(chunk.box.size()),   chunk.values.empty() ? nullptr : chunk.values.data(),
-        chunk.slots.data(),           std::move(chunk.storage), chunk.values.size_bytes() + chunk.slots.size_bytes()};
+Page page_of(Chunk chunk, const Index3& base, const std::array<Brick, 2>& uniform_bricks) {
+    std::vector<const float*> bricks(chunk.slots.size());
+    std::ranges::transform(chunk.slots, bricks.begin(), [&](std::size_t slot) {
+        return slot >= BrickSet::kInside ? uniform_bricks[slot - BrickSet::kInside].data()
+                                         : &chunk.values[slot * kBrickSamples];
+    });
+    return {.begin = chunk.box.begin - base,
+            .size = chunk.box.size(),
+            .values = chunk.values.empty() ? nullptr : chunk.values.data(),
+            .bricks = std::move(bricks),
+            .storage = std::move(chunk.storage),
+            .bytes = chunk.values.size_bytes() + chunk.slots.size_bytes() + chunk.slots.size() * sizeof(float*)};
 }
 
 }  // namespace
@@ -77,11 +85,13 @@ Volume::Volume(std::unique_ptr<VolumeReader> source, const VolumeOptions& option
 }
 
 Page Volume::load_fine(const Cell& page) const {
-    return page_of(reader->load(fine.first_chunk + Index3(page)), banded() ? base / std::int64_t{kBrickSide} : base);
+    return page_of(reader->load(fine.first_chunk + Index3(page)), banded() ? base / std::int64_t{kBrickSide} : base,
+                   uniform_bricks);
 }
 
 Page Volume::load_coarse(const Cell& page) const {
-    return page_of(reader->load_coarse(coarse.first_chunk + Index3(page)), base / std::int64_t{kCoarseStride});
+    return page_of(reader->load_coarse(coarse.first_chunk + Index3(page)), base / std::int64_t{kCoarseStride},
+                   uniform_bricks);
 }
 
 Page Volume::make_brick_map(const Cell& page) {

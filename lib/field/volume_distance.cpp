@@ -117,18 +117,14 @@ Sample estimate_outside(Cursor& cursor, const Vec3& point, const Sample& at_edge
 Sample sample_within(Cursor& cursor, const Place& place) {
     const Volume& volume = cursor.volume();
     const Cube<2> corners = cursor.cube<2>(place.cell);
-    float largest = 0;
-#pragma GCC unroll 8
-    for (const float corner : corners) largest = std::max(largest, std::abs(corner));
-    if (largest >= volume.clamp) {
+    if (largest_magnitude(corners) >= volume.clamp) {
         // A clamped corner with no weight does not count: a point on a sample has that sample's value.
         Cube<2> unknown;
         for (int i = 0; i < 8; ++i) unknown[i] = std::abs(corners[i]) >= volume.clamp ? 1 : 0;
         if (trilinear(unknown, place.within) > 1e-6F) return estimate_beyond_band(cursor, place, corners);
     }
-    const float value = volume.tricubic ? TricubicCell(cursor.cube<4>(place.cell - 1), volume.voxel)(place.within)
-                                        : trilinear(corners, place.within);
-    return {value, value, value, false};
+    return exact_sample(volume.tricubic ? TricubicCell(cursor.cube<4>(place.cell - 1), volume.voxel)(place.within)
+                                        : trilinear(corners, place.within));
 }
 
 Sample sample_volume(Cursor& cursor, const Vec3& point) {

@@ -29,6 +29,15 @@ inline Place locate(const Volume& volume, const Vec3& point) {
     return place;
 }
 
+inline float largest_magnitude(const Cube<2>& corners) {
+    float largest = 0;
+#pragma GCC unroll 8
+    for (const float corner : corners) largest = std::max(largest, std::abs(corner));
+    return largest;
+}
+
+inline Sample exact_sample(float distance) { return {distance, distance, distance, false}; }
+
 /// The answer at a place in the bounds.
 Sample sample_within(Cursor& cursor, const Place& place);
 

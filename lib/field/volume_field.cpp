@@ -47,8 +47,13 @@ public:
     }
 
     void normals(std::span<const Vec3> points, std::span<Vec3f> out) const override {
+        sample_with_normals(points, {}, out);
+    }
+
+    void sample_with_normals(std::span<const Vec3> points, std::span<Sample> samples,
+                             std::span<Vec3f> out) const override {
         Cursor cursor(volume_);
-        volume_normals(cursor, points, out);
+        volume_normals(cursor, points, out, samples);
     }
 
     void cast(std::span<const Ray> rays, std::span<Hit> out) const override {

@@ -1,7 +1,7 @@
 #include "field/volume_normals.h"
 
 #include "field/interpolation.h"
-#include "field/stencil_gradient.h"
+#include "field/stencils.h"
 #include "field/volume_distance.h"
 
 namespace kiln {
@@ -74,48 +74,55 @@ Vec3f normal_outside(Cursor& cursor, const Vec3& point, const Place& place, cons
     return largest > 0 ? Vec3f(glm::normalize(away / largest)) : at_edge;
 }
 
+/// Fetches the samples of up to `count` stencils, and returns how many the cache had room for.
+int fetch_stencils(Cursor& cursor, Stencils& stencils, int count) {
+    // All bricks are found before any is read, so that the waits for memory overlap.
+    std::array<BrickCube, Stencils::kLanes> cubes;
+    const bool bricks = cursor.volume().banded() && cursor.in_grid(cursor.volume().first, 3);
+    int found = 0;
+    for (; found < count && (found == 0 || !cursor.wants_checkpoint()); ++found) {
+        const Cell first(stencils.first[0][found], stencils.first[1][found], stencils.first[2][found]);
+        if (bricks) {
+            cubes[found] = cursor.find_bricks(first, 3);
+            cubes[found].prefetch();
+        } else {
+            cursor.gather<3, Stencils::kLanes>(first, &stencils.values[0][found]);
+        }
+    }
+    for (int lane = 0; bricks && lane < found; ++lane) cubes[lane].copy<3, Stencils::kLanes>(&stencils.values[0][lane]);
+    return found;
+}
+
+[[gnu::noinline]] Vec3f mended_normal(Cursor& cursor, const Vec3& point, Vec3f normal) {
+    cursor.checkpoint();
+    const Place place = locate(cursor.volume(), point);
+    if (normal == Vec3f(0)) normal = fallback_normal(cursor, place);
+    return place.outside ? normal_outside(cursor, point, place, normal) : normal;
+}
+
 }  // namespace
 
-void volume_normals(Cursor& cursor, std::span<const Vec3> points, std::span<Vec3f> out) {
+void volume_normals(Cursor& cursor, std::span<const Vec3> points, std::span<Vec3f> out, std::span<Sample> samples) {
     const Volume& volume = cursor.volume();
-    const StencilScale scale{static_cast<float>(volume.per_voxel), volume.clamp,
-                             static_cast<float>(volume.info.value_error)};
-    // At the edge of the grid the stencil moves inwards.
-    const Cell lowest = glm::min(volume.first + 1, volume.last);
-    const Cell highest = glm::max(volume.last - 1, lowest);
     Stencils stencils{};
-    std::array<Place, Stencils::kLanes> places;
-    std::array<BrickCube, Stencils::kLanes> cubes;
-    int count = 0;
-    for (std::size_t first = 0; first < points.size(); first += count) {
-        // All bricks are found before any is read, so that the waits for memory overlap.
+    for (std::size_t next = 0; next < points.size();) {
         cursor.checkpoint();
-        const int most = static_cast<int>(std::min<std::size_t>(Stencils::kLanes, points.size() - first));
-        for (count = 0; count < most && (count == 0 || !cursor.wants_checkpoint()); ++count) {
-            const int lane = count;
-            const Place& place = places[lane] = locate(volume, points[first + lane]);
-            const Cell middle = clamped(place.cell + Cell(place.within + 0.5F), lowest, highest);
-            const Vec3f offset = Vec3f(place.cell - middle) + place.within;
-            for (int axis = 0; axis < 3; ++axis) stencils.offset[axis][lane] = offset[axis];
-            if (volume.banded() && cursor.in_grid(middle - 1, 3)) {
-                cubes[lane] = cursor.find_bricks(middle - 1, 3);
-                cubes[lane].prefetch();
-            } else {
-                cubes[lane].bricks[0] = nullptr;
-                cursor.gather<3, Stencils::kLanes>(middle - 1, &stencils.values[0][lane]);
-            }
-        }
-        for (int lane = 0; lane < count; ++lane)
-            if (cubes[lane].bricks[0] != nullptr) cubes[lane].copy<3, Stencils::kLanes>(&stencils.values[0][lane]);
-        stencil_normals(stencils, count, scale);
-        for (int lane = 0; lane < count; ++lane) {
-            Vec3f normal(stencils.normal[0][lane], stencils.normal[1][lane], stencils.normal[2][lane]);
-            if (glm::dot(normal, normal) == 0 || places[lane].outside) [[unlikely]] {
+        const int most = static_cast<int>(std::min<std::size_t>(Stencils::kLanes, points.size() - next));
+        place_stencils(volume, points.subspan(next, most), stencils);
+        const int count = fetch_stencils(cursor, stencils, most);
+        read_stencils(volume, stencils, count);
+        for (int lane = 0; lane < count; ++lane, ++next) {
+            const Vec3f normal(stencils.normal[0][lane], stencils.normal[1][lane], stencils.normal[2][lane]);
+            const bool at_edge = stencils.at_edge[lane] != 0;
+            out[next] = normal;
+            if (at_edge || glm::dot(normal, normal) == 0) out[next] = mended_normal(cursor, points[next], normal);
+            if (samples.empty()) continue;
+            if (at_edge || volume.tricubic || std::isnan(stencils.distance[lane])) {
                 cursor.checkpoint();
-                if (normal == Vec3f(0)) normal = fallback_normal(cursor, places[lane]);
-                if (places[lane].outside) normal = normal_outside(cursor, points[first + lane], places[lane], normal);
+                samples[next] = sample_volume(cursor, points[next]);
+            } else {
+                samples[next] = exact_sample(stencils.distance[lane]);
             }
-            out[first + lane] = normal;
         }
     }
 }

@@ -29,7 +29,7 @@ std::vector<Column> usual_columns(RecordKind kind, AnswerFormat format) {
 /// The points' indices along a Z-order curve through `box`, so that each part of a field is needed for one short
 /// stretch. Scattered points would otherwise wait for memory, or for the disk, nearly all of the time.
 Buckets<std::uint32_t> order_by_place(std::span<const Vec3> points, const Box& box) {
-    constexpr std::uint32_t kCubes = 64;  // Along the longest side.
+    constexpr std::uint32_t kCubes = 32;  // Along the longest side.
     std::array<std::uint32_t, kCubes> spread{};
     for (std::uint32_t i = 0; i < kCubes; ++i) spread[i] = glm::bitfieldInterleave(i, 0U, 0U);
     const double scale = kCubes / max_component(box.size());
@@ -53,19 +53,25 @@ bool is_vector(Column column) {
 }  // namespace
 
 struct Answerer::Table {
-    Table(std::size_t size, bool rays) : samples(size), normals(size), hits(rays ? size : 0), stops(hits.size()) {}
+    /// Together and aligned, because sorted answers are scattered back and each would wait for two cache lines.
+    struct alignas(32) Row {
+        Sample sample;
+        Vec3f normal;
+    };
+
+    Table(std::size_t size, bool rays) : rows(size), hits(rays ? size : 0), stops(hits.size()) {}
 
     std::span<const Vec3> positions;
-    std::vector<Sample> samples;
-    std::vector<Vec3f> normals;
+    std::vector<Row> rows;
     std::vector<Hit> hits;
     std::vector<Vec3> stops;
 
     bool missed(std::size_t i) const { return !hits.empty() && !hits[i].found(); }
 
     Vec3 vector(Column column, std::size_t i) const {
-        if (column == Column::kNormal) return normals[i];
-        return column == Column::kPosition ? positions[i] : positions[i] - Vec3(normals[i] * samples[i].distance);
+        if (column == Column::kNormal) return rows[i].normal;
+        return column == Column::kPosition ? positions[i]
+                                           : positions[i] - Vec3(rows[i].normal * rows[i].sample.distance);
     }
 
     double number(Column column, std::size_t i) const {
@@ -75,13 +81,13 @@ struct Answerer::Table {
             case Column::kT:
                 return hits[i].t;
             case Column::kEstimate:
-                return samples[i].estimate ? 1 : 0;
+                return rows[i].sample.estimate ? 1 : 0;
             case Column::kLower:
-                return samples[i].lower;
+                return rows[i].sample.lower;
             case Column::kUpper:
-                return samples[i].upper;
+                return rows[i].sample.upper;
             default:
-                return samples[i].distance;
+                return rows[i].sample.distance;
         }
     }
 };
@@ -116,12 +122,16 @@ void Answerer::fill(const Records& records, std::size_t first, std::size_t count
             table.stops[first + i] = rays[i].origin + (hits[i].found() ? hits[i].t : 0) * rays[i].direction;
         points = std::span(table.stops).subspan(first, count);
     }
-    if (shows(Column::kNormal) || shows(Column::kClosest)) {
-        const std::span normals = std::span(table.normals).subspan(first, count);
-        options_.normal_step > 0 ? difference_normals(field_, points, normals, options_.normal_step)
-                                 : field_.normals(points, normals);
+    std::array<Sample, kBatch> samples;
+    std::array<Vec3f, kBatch> normals;
+    const bool with_normals = shows(Column::kNormal) || shows(Column::kClosest);
+    if (with_normals && options_.normal_step <= 0) {
+        field_.sample_with_normals(points, std::span(samples).first(count), std::span(normals).first(count));
+    } else {
+        if (with_normals) difference_normals(field_, points, std::span(normals).first(count), options_.normal_step);
+        field_.sample(points, std::span(samples).first(count));
     }
-    field_.sample(points, std::span(table.samples).subspan(first, count));
+    for (std::size_t i = 0; i < count; ++i) table.rows[first + i] = {samples[i], with_normals ? normals[i] : Vec3f(0)};
 }
 
 Answerer::Table Answerer::fill_sorted(const Records& records) const {
@@ -138,8 +148,6 @@ Answerer::Table Answerer::fill_sorted(const Records& records) const {
             near.radii.clear();
             near.vectors.clear();
             for (std::size_t i = 0; i < part.size(); ++i) {
-                __builtin_prefetch(&table.samples[part[i]], 1);
-                __builtin_prefetch(&table.normals[part[i]], 1);
                 near.points[i] = records.points[part[i]];
             }
             for (std::size_t i = 0; rays && i < part.size(); ++i) {
@@ -149,8 +157,7 @@ Answerer::Table Answerer::fill_sorted(const Records& records) const {
             fill(near, 0, part.size(), found);
             for (std::size_t from = 0; from < part.size(); ++from) {
                 const std::size_t to = part[from];
-                table.samples[to] = found.samples[from];
-                table.normals[to] = found.normals[from];
+                table.rows[to] = found.rows[from];
                 if (!rays) continue;
                 table.hits[to] = found.hits[from];
                 table.stops[to] = found.stops[from];
@@ -177,9 +184,9 @@ std::string Answerer::as_text(const Records& records, const Table& table) const 
             } else if (missed) {
                 if (json) line.word(key, "null");
             } else if (column == Column::kEstimate) {
-                line.flag(key, table.samples[i].estimate);
+                line.flag(key, table.rows[i].sample.estimate);
             } else if (is_vector(column)) {
-                column == Column::kNormal ? line.unit(key, table.normals[i])
+                column == Column::kNormal ? line.unit(key, table.rows[i].normal)
                                           : line.vector(key, table.vector(column, i));
             } else {
                 line.length(key, table.number(column, i));
@@ -194,18 +201,29 @@ std::string Answerer::as_text(const Records& records, const Table& table) const 
 template <class Number>
 std::string Answerer::as_array(const Table& table) const {
     const std::size_t width = row_width();
-    std::string bytes(table.samples.size() * width * sizeof(Number), '\0');
-    std::size_t offset = 0;
-    for (const Column column : options_.columns) {
-        const bool kept_on_miss = column == Column::kHit || column == Column::kT;
-        const std::size_t count = is_vector(column) ? 3 : 1;
-        for (std::size_t i = 0; i < table.samples.size(); ++i) {
-            glm::vec<3, Number> value(count == 3 ? table.vector(column, i) : Vec3(table.number(column, i)));
-            if (table.missed(i) && !kept_on_miss) value = glm::vec<3, Number>(std::nan(""));
-            char* const out = &bytes[(i * width + offset) * sizeof(Number)];
-            count == 3 ? std::memcpy(out, &value, sizeof value) : std::memcpy(out, &value, sizeof(Number));
+    std::string bytes(table.rows.size() * width * sizeof(Number), '\0');
+    // A batch at a time, so that each column finds its rows in the cache.
+    for (std::size_t first = 0; first < table.rows.size(); first += kBatch) {
+        const std::size_t end = std::min(first + kBatch, table.rows.size());
+        char* start = &bytes[first * width * sizeof(Number)];
+        const auto write = [&](const auto& value_of) {
+            for (std::size_t i = first; i < end; ++i) {
+                const auto value = value_of(i);
+                std::memcpy(start + (i - first) * width * sizeof(Number), &value, sizeof value);
+            }
+            start += sizeof(value_of(first));
+        };
+        for (const Column column : options_.columns) {
+            using Vector = glm::vec<3, Number>;
+            constexpr Number kNone = std::numeric_limits<Number>::quiet_NaN();
+            const bool kept_on_miss = column == Column::kHit || column == Column::kT;
+            if (is_vector(column))
+                write([&](std::size_t i) { return table.missed(i) ? Vector(kNone) : Vector(table.vector(column, i)); });
+            else
+                write([&](std::size_t i) {
+                    return table.missed(i) && !kept_on_miss ? kNone : static_cast<Number>(table.number(column, i));
+                });
         }
-        offset += count;
     }
     return bytes;
 }
@@ -222,7 +240,7 @@ Answers Answerer::answer(const Records& records) const {
     Answers answers;
     answers.rows = records.size();
     for (std::size_t i = 0; i < records.size(); ++i)
-        answers.estimates += table.samples[i].estimate && !table.missed(i) ? 1 : 0;
+        answers.estimates += table.rows[i].sample.estimate && !table.missed(i) ? 1 : 0;
     answers.bytes = options_.format != AnswerFormat::kArray ? as_text(records, table)
                     : rows_are_doubles()                    ? as_array<double>(table)
                                                             : as_array<float>(table);

@@ -63,6 +63,28 @@ TEST_CASE("distances and normals near a ball are right on every instruction set"
     }
 }
 
+TEST_CASE("samples that come with normals have the same bits, at edges and under a small budget too") {
+    const auto interpolation = GENERATE(Interpolation::kTrilinear, Interpolation::kTricubic);
+    const auto field = ball_field(GENERATE(0, 3), {GENERATE(0U, 1U << 18), interpolation});
+    for (const SimdTarget target : supported_simd_targets()) {
+        use_simd_target(target);
+        Dice dice;
+        std::vector<Vec3> points(1003);
+        for (Vec3& point : points) point = dice.within(2.2) * (dice.between(0, 1) < 0.2 ? 1.8 : 1.0);
+        for (std::size_t i = 0; i < points.size(); i += 5)
+            points[i] = glm::round(points[i] / (kVoxel / 2)) * (kVoxel / 2);
+        std::vector<Sample> samples(points.size());
+        std::vector<Vec3f> normals(points.size());
+        field->sample_with_normals(points, samples, normals);
+        for (std::size_t i = 0; i < points.size(); ++i) {
+            const Sample alone = field->sample_at(points[i]);
+            REQUIRE(std::tie(samples[i].distance, samples[i].lower, samples[i].upper, samples[i].estimate) ==
+                    std::tie(alone.distance, alone.lower, alone.upper, alone.estimate));
+            REQUIRE(Vec3(normals[i]) == field->normal_at(points[i]));
+        }
+    }
+}
+
 TEST_CASE("chunk borders cannot be seen") {
     const int band = GENERATE(0, 3);
     const auto whole = ball_field(band, {}, 128);

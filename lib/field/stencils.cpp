@@ -2,12 +2,14 @@
 // jump points anywhere. Magnitudes are exact, though, so the samples are first given the signs that they would have
 // if the sheet were the face of a thick solid, seen from the side that the point is on.
 
-#include "field/stencil_gradient.h"
+#include "field/stencils.h"
 
 #include "core/simd.h"
+#include "field/interpolation.h"
+#include "field/volume_distance.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "field/stencil_gradient.cpp"
+#define HWY_TARGET_INCLUDE "field/stencils.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -118,14 +120,58 @@ HWY_INLINE Real slope_along(int axis, const Real* v, const Real (*spline)[3], Re
     return hn::MulAdd(before, sums[0], after * sums[1]) / hn::Max(total, all(1e-3F));
 }
 
+/// A plain loop over all lanes, which the compiler turns into vector instructions.
+HWY_INLINE void interpolate(float clamp, Stencils& stencils) {
+    for (int lane = 0; lane < Stencils::kLanes; ++lane) {
+        float v[kSamples];
+#pragma GCC unroll 27
+        for (int i = 0; i < kSamples; ++i) v[i] = stencils.values[i][lane];
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; ++axis)
+#pragma GCC unroll 27
+            for (int i = 0; i < kSamples; ++i)
+                if (position(i, axis) < 2) v[i] = stencils.within[axis][lane] < 0.5F ? v[i + kStep[axis]] : v[i];
+        const Cube<2> corners{v[0], v[1], v[3], v[4], v[9], v[10], v[12], v[13]};
+        const float value =
+            trilinear(corners, {stencils.within[0][lane], stencils.within[1][lane], stencils.within[2][lane]});
+        stencils.distance[lane] = largest_magnitude(corners) < clamp ? value : std::numeric_limits<float>::quiet_NaN();
+    }
+}
+
 }  // namespace
 
-void stencil_normals(Stencils& stencils, int count, const StencilScale& scale) {
+HWY_FLATTEN void place_stencils(const Volume& __restrict volume, std::span<const Vec3> points,
+                                Stencils& __restrict stencils) {
+    const Cell lowest = lesser(volume.first + 1, volume.last);
+    const Cell highest = greater(volume.last - 1, lowest);
+    double coordinates[3][Stencils::kLanes] = {};
+    for (std::size_t lane = 0; lane < points.size(); ++lane)
+        coordinates[0][lane] = points[lane].x, coordinates[1][lane] = points[lane].y,
+        coordinates[2][lane] = points[lane].z;
+    for (int lane = 0; lane < Stencils::kLanes; ++lane) {
+        const Place place = locate(volume, {coordinates[0][lane], coordinates[1][lane], coordinates[2][lane]});
+        int at_edge = place.outside ? 1 : 0;
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; ++axis) {
+            const int nearest = place.cell[axis] + (place.within[axis] < 0.5F ? 0 : 1);
+            const int middle = std::min(std::max(nearest, lowest[axis]), highest[axis]);
+            at_edge |= nearest ^ middle;
+            stencils.first[axis][lane] = middle - 1;
+            stencils.offset[axis][lane] = static_cast<float>(place.cell[axis] - middle) + place.within[axis];
+            stencils.within[axis][lane] = place.within[axis];
+        }
+        stencils.at_edge[lane] = at_edge;
+    }
+}
+
+HWY_FLATTEN void read_stencils(const Volume& volume, Stencils& stencils, int count) {
+    interpolate(volume.clamp, stencils);
     const Tag tag;
-    const Real steepest = all(1.004F + 2 * scale.error * scale.per_voxel);
+    const auto per_voxel = static_cast<float>(volume.per_voxel);
+    const Real steepest = all(1.004F + 2 * static_cast<float>(volume.info.value_error) * per_voxel);
     for (int lane = 0; lane < count; lane += static_cast<int>(hn::Lanes(tag))) {
         Real v[kSamples];
-        for (int i = 0; i < kSamples; ++i) v[i] = hn::Load(tag, &stencils.values[i][lane]) * all(scale.per_voxel);
+        for (int i = 0; i < kSamples; ++i) v[i] = hn::Load(tag, &stencils.values[i][lane]) * all(per_voxel);
         Real offset[3];
         for (int axis = 0; axis < 3; ++axis) offset[axis] = hn::Load(tag, &stencils.offset[axis][lane]);
         const Mask sheet = mend_sheets(v, offset, steepest);
@@ -134,7 +180,7 @@ void stencil_normals(Stencils& stencils, int count, const StencilScale& scale) {
         const Real limit = hn::IfThenElse(sheet, steepest + all(0.1F), all(1e15F));
 #pragma GCC unroll 27
         for (int i = 0; i < kSamples; ++i)
-            v[i] = hn::IfThenElse(hn::Abs(v[i]) < all(scale.clamp * scale.per_voxel), v[i], all(1e16F * (i + 1)));
+            v[i] = hn::IfThenElse(hn::Abs(v[i]) < all(volume.clamp * per_voxel), v[i], all(1e16F * (i + 1)));
 
         Real spline[3][3];
         for (int axis = 0; axis < 3; ++axis) {
@@ -160,8 +206,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kiln {
 
-void stencil_normals(Stencils& stencils, int count, const StencilScale& scale) {
-    KILN_SIMD_DISPATCH(stencil_normals)(stencils, count, scale);
+void place_stencils(const Volume& volume, std::span<const Vec3> points, Stencils& stencils) {
+    KILN_SIMD_DISPATCH(place_stencils)(volume, points, stencils);
+}
+
+void read_stencils(const Volume& volume, Stencils& stencils, int count) {
+    KILN_SIMD_DISPATCH(read_stencils)(volume, stencils, count);
 }
 
 }  // namespace kiln
