@@ -17,7 +17,11 @@ KILN_LANES float Neg(float a) { return -a; }
 KILN_LANES float Abs(float a) { return fabsf(a); }
 KILN_LANES float Sqrt(float a) { return sqrtf(a); }
 KILN_LANES float Min(float a, float b) { return fminf(a, b); }
+#ifdef __CUDA_ARCH__
 KILN_LANES float Max(float a, float b) { return fmaxf(a, b); }
+#else
+KILN_LANES float Max(float a, float b) { return a > b ? a : b; }  // fmaxf would be a library call.
+#endif
 KILN_LANES float IfThenElse(bool choice, float a, float b) { return choice ? a : b; }
 // NOLINTEND(readability-identifier-naming)
 KILN_LANES float fused(float a, float b, float c) {

@@ -15,6 +15,9 @@ constexpr int kLeafSide = 5;
 // Culling a list this short costs more than it can save.
 constexpr std::size_t kUncullable = 2;
 
+// Longer lists are culled in batches, whose measurements stay in the cache.
+constexpr std::size_t kBatch = 256;
+
 struct Block {
     glm::ivec3 first;
     glm::ivec3 size;
@@ -34,7 +37,7 @@ struct Scratch {
         Lanes8 way;
         float squared[8];
     };
-    std::vector<Measured> measured;
+    std::array<Measured, kBatch> measured;
     /// For each depth: the children that keep each candidate, and the list of the child being visited.
     struct Level {
         std::vector<std::uint32_t> keepers, list;
@@ -121,25 +124,44 @@ private:
         Children least;
     };
 
-    HWY_INLINE void cull_run(Rivalry& rivalry, List list, std::uint32_t* HWY_RESTRICT keepers) {
+    HWY_INLINE void cull_run(Rivalry& rivalry, List list, std::uint32_t* keepers) {
+        // Any triangle bounds the distance, so a few from all over the list give the first batch a good winner.
+        if (Blocks::kOnlyNearest && list.size() > kBatch)
+            measure(rivalry, list, std::max<std::size_t>(16, list.size() / kBatch + 1));
+        for (std::size_t first = 0; first < list.size(); first += kBatch) {
+            const List batch = list.subspan(first, std::min(kBatch, list.size() - first));
+            measure(rivalry, batch, 1);
+            judge(rivalry, batch, keepers + first);
+        }
+    }
+
+    /// Of every `step`th candidate.
+    HWY_INLINE void measure(Rivalry& rivalry, List list, std::size_t step) {
         const Eight d;
         auto& [lane, centre, half, winner, least] = rivalry;
-        Scratch::Measured* HWY_RESTRICT measured = with_room(scratch_.measured, list.size());
+        Scratch::Measured* HWY_RESTRICT measured = scratch_.measured.data();
         const FramedTriangle* triangles = job_.triangles;
         const std::size_t count = list.size();
 #pragma GCC unroll 2
-        for (std::size_t i = 0; i < count; ++i) {
+        for (std::size_t i = 0; i < count; i += step, ++measured) {
             const FramedTriangle& triangle = triangles[list[i]];
             const Separation<Children> apart = separation(d, triangle, centre);
             const Children squared = apart.squared_length();
             const Point<Children> way = grid_vector(d, triangle, apart);
-            Store(squared, d, measured[i].squared + lane);
-            Store(way.x, d, measured[i].way.x + lane);
-            Store(way.y, d, measured[i].way.y + lane);
-            Store(way.z, d, measured[i].way.z + lane);
+            Store(squared, d, measured->squared + lane);
+            Store(way.x, d, measured->way.x + lane);
+            Store(way.y, d, measured->way.y + lane);
+            Store(way.z, d, measured->way.z + lane);
             winner = chosen(squared < least, way, winner);
             least = Min(least, squared);
         }
+    }
+
+    HWY_INLINE void judge(const Rivalry& rivalry, List list, std::uint32_t* HWY_RESTRICT keepers) const {
+        const Eight d;
+        const auto& [lane, centre, half, winner, least] = rivalry;
+        const Scratch::Measured* measured = scratch_.measured.data();
+        const FramedTriangle* triangles = job_.triangles;
         const auto test = Cull<Children>::make(d, half, winner, least, job_.extent);
         const bool limited = job_.limit > 0;
         const Children limit = Set(d, job_.limit);

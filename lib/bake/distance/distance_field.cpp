@@ -19,6 +19,9 @@ namespace {
 // In voxels; far above the rounding of a distance near the surface.
 constexpr float kBandMargin = 0.01F;
 
+// Splitting a smaller job costs more in walks of the tree than its shorter lists save.
+constexpr std::int64_t kLeastSplitSide = 18;
+
 float limit_of(const DistanceRequest& request) { return request.band > 0 ? request.band + kBandMargin : 0; }
 
 Point<float> point_of(const Vec3f& v) { return {v.x, v.y, v.z}; }
@@ -67,11 +70,13 @@ public:
         const Vec3 centre = request.region().centre();
         Vec3f winner(0);
         float least = std::numeric_limits<float>::infinity();
+        // Among slivers, or in a round room, thousands of boxes are as near; and any near triangle will do.
+        int visits_left = 128;
         field.tree_.nearest(centre, [&](std::uint32_t slot) {
             if (field.places_[slot] >= field.first_veiled_) return least;
             const Vec3f way = way_from(field.triangles_[field.places_[slot]], centre - Vec3(field.base_));
             if (glm::dot(way, way) < least) winner = way, least = glm::dot(way, way);
-            return least;
+            return --visits_left > 0 ? least : 0;
         });
         test_ = Cull<float>::make(FloatTag(), point_of(0.5 * request.region().size()), point_of(winner), least,
                                   field.below_[0].extent);
@@ -128,17 +133,18 @@ bool DistanceField::prepare(const DistanceRequest& request, std::size_t most, st
     return whole;
 }
 
-/// Calls `run(part, job)` for parts that make up `box` within the request, cut at multiples of `grain` samples.
+/// Calls `run(part, job)` for parts that make up `box` within the request, cut between bricks.
 template <class Run>
 void DistanceField::for_each_job(const DistanceRequest& request, const IndexBox& box, DistanceEngine::Appetite appetite,
-                                 int grain, const Run& run) const {
+                                 const Run& run) const {
     thread_local std::vector<std::uint32_t> candidates;
     const Index3 size = box.size();
     const std::int64_t side = std::max({size.x, size.y, size.z});
     DistanceRequest part = request;
     part.box = box;
     DistanceJob job;
-    if (side <= appetite.side && prepare(part, side >= 2 * grain ? appetite.candidates : count_, candidates, job)) {
+    if (side <= appetite.side &&
+        prepare(part, side >= kLeastSplitSide ? appetite.candidates : count_, candidates, job)) {
         job.start = request.box.offset(box.begin);
         job.row = request.box.size().x;
         job.slice = job.row * request.box.size().y;
@@ -152,14 +158,14 @@ void DistanceField::for_each_job(const DistanceRequest& request, const IndexBox&
         for (int axis = 0; axis < 3; ++axis)
             (high[axis] != 0 ? child.begin : child.end)[axis] =
                 size[axis] > half + 1 ? box.begin[axis] + half : box.end[axis];
-        if (!child.empty()) for_each_job(request, child, appetite, grain, run);
+        if (!child.empty()) for_each_job(request, child, appetite, run);
     });
 }
 
 void DistanceField::dense(const DistanceEngine& engine, const DistanceRequest& request, std::span<float> out) const {
     if (request.band > 0 || first_veiled_ == 0)
         std::ranges::fill(out.first(request.box.count()), std::numeric_limits<float>::infinity());
-    for_each_job(request, request.box, engine.appetite(), 4,
+    for_each_job(request, request.box, engine.appetite(),
                  [&](const IndexBox& /*part*/, const DistanceJob& job) { engine.dense(job, out.data()); });
 }
 
@@ -167,10 +173,9 @@ void DistanceField::bricks(const DistanceEngine& engine, const DistanceRequest& 
     out.box = request.box.blocks(kBrickSide);
     out.slots.assign(out.box.count(), BrickSet::kOutside);
     out.bricks.clear();
-    for_each_job(request, request.box, engine.appetite(), kBrickSide,
-                 [&](const IndexBox& part, const DistanceJob& job) {
-                     engine.bricks(job, floor_div(part.begin, kBrickSide), out);
-                 });
+    for_each_job(request, request.box, engine.appetite(), [&](const IndexBox& part, const DistanceJob& job) {
+        engine.bricks(job, floor_div(part.begin, kBrickSide), out);
+    });
 }
 
 std::uint64_t DistanceField::fingerprint(const DistanceRequest& request) const {

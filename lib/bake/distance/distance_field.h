@@ -65,7 +65,7 @@ private:
     class Rivals;
 
     template <class Run>
-    void for_each_job(const DistanceRequest& request, const IndexBox& box, DistanceEngine::Appetite appetite, int grain,
+    void for_each_job(const DistanceRequest& request, const IndexBox& box, DistanceEngine::Appetite appetite,
                       const Run& run) const;
 
     std::uint64_t print_of(std::uint32_t first_slot, std::uint32_t end_slot) const {

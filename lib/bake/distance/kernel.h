@@ -9,8 +9,8 @@ namespace kiln {
 /// Works in the calling thread, with the processor's vector instructions.
 class SimdEngine : public DistanceEngine {
 public:
-    /// Culling keeps 128 bytes for each candidate; with more than this they would leave the cache.
-    Appetite appetite() const override { return {6000, 1 << 20}; }
+    /// With more candidates than this, it pays to cull their boxes for each part of the job first.
+    Appetite appetite() const override { return {30000, 1 << 20}; }
     void dense(const DistanceJob& job, float* out) const override;
     void bricks(const DistanceJob& job, const Index3& first_brick, BrickSet& out) const override;
 };
