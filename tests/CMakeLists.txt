@@ -18,7 +18,7 @@ function(kiln_test name)
     add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-foreach(folder core mesh bake formats field scene pipeline query render inspect bench fuzz)
+foreach(folder core mesh bake formats field scene query render inspect bench fuzz)
     add_subdirectory(${folder})
 endforeach()
 

@@ -32,7 +32,51 @@ double distance_along(const Corners& t, const Vec3& origin, const Vec3& directio
     return u >= 0 && v >= 0 && u + v <= 1 && along >= 0 ? along : kInfinity;
 }
 
+/// The longest edge of a triangle.
+struct Spine {
+    explicit Spine(const Corners& t) {
+        for (int i = 0; i < 3; ++i)
+            if (const Vec3 edge = t[(i + 1) % 3] - t[i]; squared(edge) > squared(way)) start = t[i], way = edge;
+    }
+
+    /// Which of `count` equal stretches lies beside a point.
+    int stretch_of(const Vec3& point, int count) const {
+        return static_cast<int>(std::clamp(count * glm::dot(point - start, way) / squared(way), 0.0, count - 1.0));
+    }
+
+    Vec3 start{0};
+    Vec3 way{0};
+};
+
+/// More for a face that fills less of its box.
+double stretches_for(const Corners& t) {
+    const Vec3 size = box_of(t).size();
+    const double emptiness = (size.x * size.y + size.y * size.z + size.z * size.x) / area_of(t);
+    return emptiness > 0 ? std::min(std::sqrt(emptiness) / 2, 64.0) : 1;
+}
+
 }  // namespace
+
+MeshProbe::MeshProbe(const Mesh& mesh) : mesh_(mesh) {
+    constexpr double kMostAddedStretches = 2e6;
+    double added = 0;
+    for (const Face& face : mesh.faces) added += std::max(0.0, std::floor(stretches_for(mesh.corners(face))) - 1);
+    const double share = kMostAddedStretches / std::max(added, kMostAddedStretches);
+    for (std::uint32_t face = 0; face < mesh.faces.size(); ++face) {
+        const auto count =
+            static_cast<std::uint16_t>(1 + share * std::max(0.0, stretches_for(mesh.corners(mesh.faces[face])) - 1));
+        for (std::uint16_t index = 0; index < count; ++index) stretches_.push_back({face, index, count});
+    }
+    tree_ = Bvh(stretches_.size(), [&](std::size_t i) {
+        const auto [face, index, count] = stretches_[i];
+        const Corners t = mesh.corners(mesh.faces[face]);
+        if (count == 1) return box_of(t);
+        const Spine spine(t);
+        const Vec3 from = spine.start + spine.way * (1.0 * index / count);
+        const double length = glm::length(spine.way);
+        return box_of({from, from, from + spine.way / (1.0 * count)}).grown(2 * area_of(t) / length + 1e-9 * length);
+    });
+}
 
 std::vector<SurfacePoint> spread_over(const Mesh& mesh, std::size_t count) {
     double total = 0;
@@ -57,9 +101,9 @@ SurfacePoint MeshProbe::closest(const Vec3& point) const {
     SurfacePoint best{Vec3(kInfinity), 0};
     double least = kInfinity;
     tree_.nearest(point, [&](std::uint32_t slot) {
-        const Vec3 candidate = closest_on(mesh_.corners(mesh_.faces[tree_.item(slot)]), point);
-        if (squared(candidate - point) < least)
-            best = {candidate, tree_.item(slot)}, least = squared(candidate - point);
+        const std::uint32_t face = stretches_[tree_.item(slot)].face;
+        const Vec3 candidate = closest_on(mesh_.corners(mesh_.faces[face]), point);
+        if (squared(candidate - point) < least) best = {candidate, face}, least = squared(candidate - point);
         return least;
     });
     return best;
@@ -76,9 +120,13 @@ std::optional<MeshProbe::Hit> MeshProbe::cast(const Vec3& origin, const Vec3& di
         if (std::max(max_component(lesser(a, b)), 0.0) > std::min(min_component(greater(a, b)), first.t)) return false;
         if (!tree_.is_leaf(index)) return true;
         for (std::uint32_t slot = tree_.node(index).first; slot < tree_.end_slot(index); ++slot) {
-            const std::uint32_t face = tree_.item(slot);
-            const Hit hit{distance_along(mesh_.corners(mesh_.faces[face]), origin, direction), face};
-            if (hit.t < first.t && (!counts || counts(hit))) first = hit;
+            const Stretch& stretch = stretches_[tree_.item(slot)];
+            const Corners t = mesh_.corners(mesh_.faces[stretch.face]);
+            const Hit hit{distance_along(t, origin, direction), stretch.face};
+            if (!(hit.t < first.t)) continue;
+            const bool here =
+                stretch.count == 1 || Spine(t).stretch_of(origin + hit.t * direction, stretch.count) == stretch.index;
+            if (here && (!counts || counts(hit))) first = hit;
         }
         return true;
     });

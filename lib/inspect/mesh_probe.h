@@ -27,7 +27,7 @@ public:
     };
 
     /// `mesh` must outlive the probe.
-    explicit MeshProbe(const Mesh& mesh) : mesh_(mesh), tree_(mesh) {}
+    explicit MeshProbe(const Mesh& mesh);
 
     SurfacePoint closest(const Vec3& point) const;
 
@@ -41,7 +41,14 @@ public:
     Vec3 normal(std::uint32_t face) const { return normal_of(mesh_.corners(mesh_.faces[face])); }
 
 private:
+    /// The boxes of long diagonal faces all overlap, so the tree holds such a face as several stretches of its length.
+    struct Stretch {
+        std::uint32_t face;
+        std::uint16_t index, count;
+    };
+
     const Mesh& mesh_;
+    std::vector<Stretch> stretches_;
     Bvh tree_;
 };
 

@@ -1,0 +1,1 @@
+kiln_test(inspect mesh_probe_test.cpp)
