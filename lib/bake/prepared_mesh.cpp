@@ -83,7 +83,8 @@ void PreparedMesh::prepare_as_placed(Mesh mesh, const Grid& grid, bool with_sign
 
 void PreparedMesh::prepare_as_level(Mesh mesh, const Grid& grid) {
     weld(mesh);
-    const std::vector<Face> collapsed = remove_collapsed_faces(mesh);
+    std::vector<Face> collapsed = remove_collapsed_faces(mesh);
+    drop_mere_edges(collapsed, mesh);
     report_.duplicate_faces = remove_duplicate_faces(mesh);
     Parts parts = repair_into_parts(mesh, kWidestCrack);
     report_.flipped_faces = parts.flipped_faces;

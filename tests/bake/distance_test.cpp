@@ -149,6 +149,15 @@ TEST_CASE("the winding sign follows the generalized winding number of an open me
     CHECK(worst < 0.01);
 }
 
+TEST_CASE("a collapsed face counts as a line, whether or not it is an edge of another") {
+    Soup soup = faces_of({Vec3(-9.5), Vec3(-2.5)}) + faces_of({Vec3(2.5), Vec3(9.5)});
+    soup.push_back({soup[0][0], soup[0][0], soup[0][1]});
+    soup.push_back({Vec3(-2.5), Vec3(2.5), Vec3(2.5)});
+    const Grid grid{1, {Index3(-2), Index3(3)}};
+    CHECK(count_inexact(soup, grid, grid.samples, samples_of(*make_mesh_source(mesh_of(soup), grid), grid.samples)) ==
+          0);
+}
+
 TEST_CASE("a fingerprint changes exactly where an edit can change samples") {
     const Soup ground = faces_of({Vec3(-400, -9, -400), Vec3(400, 0.3, 400)});
     const Box crate{Vec3(300, -1, 300), Vec3(320, 20, 320)};

@@ -84,4 +84,23 @@ std::size_t remove_duplicate_faces(Mesh& mesh) {
     return first.size() - mesh.faces.size();
 }
 
+void drop_mere_edges(std::vector<Face>& collapsed, const Mesh& mesh) {
+    if (collapsed.empty()) return;
+    using Edge = std::pair<std::uint32_t, std::uint32_t>;
+    std::vector<bool> in_collapsed(mesh.vertices.size());
+    for (const Face& face : collapsed)
+        for (const std::uint32_t vertex : face) in_collapsed[vertex] = true;
+    auto edges = parallel_collect<Edge>(mesh.faces.size(), kGrain, [&](std::size_t i, auto& out) {
+        for (int k = 0; k < 3; ++k)
+            if (const Edge edge = std::minmax(mesh.faces[i][k], mesh.faces[i][(k + 1) % 3]);
+                in_collapsed[edge.first] && in_collapsed[edge.second])
+                out.push_back(edge);
+    });
+    std::ranges::sort(edges);
+    std::erase_if(collapsed, [&](Face face) {
+        std::ranges::sort(face);
+        return (face[1] == face[0] || face[1] == face[2]) && std::ranges::binary_search(edges, Edge(face[0], face[2]));
+    });
+}
+
 }  // namespace kiln
