@@ -23,7 +23,7 @@ bool gpu_would_win(const Mesh& mesh, const Grid& grid) {
 
 const Gpu& start_gpu() {
 #ifdef SDFKILN_CUDA
-    return *module_function<decltype(kiln_start_gpu)>("cuda", "kiln_start_gpu")();
+    return *module_function<decltype(kiln_start_gpu)>("cuda", "kiln_start_gpu")(thread_count());
 #else
     throw MachineError("this sdfkiln was built without CUDA; build it where nvcc is on the PATH, or use --device cpu");
 #endif

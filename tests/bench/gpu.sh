@@ -26,5 +26,5 @@ done | awk '
 
 for threads in 1 $(($(nproc) / 4)) "$(nproc)"; do
     ((threads > 0)) || continue
-    echo "$threads $(best_of 1 "$bin/sdf-bake" "$1" --quiet --resolution 1024 --device cpu --threads "$threads" -o "$scratch/out/chunks")"
+    echo "$threads $(best_of $((threads > 4 ? 3 : 1)) "$bin/sdf-bake" "$1" --quiet --resolution 1024 --device cpu --threads "$threads" -o "$scratch/out/chunks")"
 done | awk 'NR == 1 { one = $2 } { printf "%2d threads: %6.2f s, %4.1fx\n", $1, $2, one / $2 }'

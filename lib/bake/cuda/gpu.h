@@ -19,6 +19,6 @@ protected:
 };
 
 /// Throws MachineError where there is no usable card.
-KILN_MODULE_EXPORT const Gpu* kiln_start_gpu();
+KILN_MODULE_EXPORT const Gpu* kiln_start_gpu(std::size_t threads);
 
 }  // namespace kiln
