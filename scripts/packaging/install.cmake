@@ -20,7 +20,7 @@ install(FILES ${CMAKE_CURRENT_LIST_DIR}/sdfkiln-config.cmake ${generated}/sdfkil
 
 install(DIRECTORY ${sources}/schemas DESTINATION share/sdfkiln)
 install(DIRECTORY ${sources}/docs DESTINATION share/doc/sdfkiln USE_SOURCE_PERMISSIONS)
-install(FILES ${sources}/README.md DESTINATION share/doc/sdfkiln OPTIONAL)
+install(FILES ${sources}/README.md DESTINATION share/doc/sdfkiln)
 
 if(SDFKILN_TOOLS)
     get_property(modules GLOBAL PROPERTY SDFKILN_MODULES)

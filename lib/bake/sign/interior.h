@@ -40,7 +40,6 @@ public:
     Within solid_part_at(const Vec3& point) const;
     bool in_summed_parts(const Vec3& point) const;
     bool contains(const Vec3& point) const { return solid_part_at(point) != Within::kNone || in_summed_parts(point); }
-    bool has_summed_parts() const { return !summed_.empty(); }
 
     Beam beam(std::int64_t tile_y, std::int64_t tile_z) const { return {shell_, layers_of_part_, tile_y, tile_z}; }
     void fill(const Index3& tile, const Beam& beam, TileBits& inside) const;
