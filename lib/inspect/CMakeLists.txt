@@ -10,3 +10,5 @@ target_include_directories(kiln_surface SYSTEM PRIVATE ${OPENVDB_INCLUDE_DIR})
 target_link_libraries(kiln_surface PRIVATE ${OPENVDB_LIBRARY} TBB::tbb)
 target_compile_options(kiln_surface PRIVATE -O1)
 add_dependencies(kiln_inspect kiln_surface)
+# TBB's hash map, which OpenVDB's headers use, casts its marker values to nodes.
+target_compile_options(kiln_surface PRIVATE -fno-sanitize=alignment,vptr)

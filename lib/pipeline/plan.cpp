@@ -68,7 +68,7 @@ IndexBox samples_for(const BakeOptions& options, const BakeInput& input, const E
     const double side = max_component(last - first) + 1;
     if (!(side <= kMaxDimension))
         refuse_grid(fmt::format("the grid would be {:.3g} voxels long, and the most is {}", side, kMaxDimension),
-                    max_component(box.size()) / (kMaxDimension / 2.0));
+                    max_component(box.size()) / std::max(1.0, kMaxDimension - 2 * padding - 3));
     const double reach = max_component(greater(last, -first));
     const double farthest = is_level_set(encoding.format) ? kMaxVdbIndex : kMaxLatticeIndex;
     if (reach > farthest)

@@ -64,7 +64,10 @@ std::string JsonValue::path() const {
 }
 
 void JsonValue::fail(std::string_view cause) const {
-    throw InputError(reading_->file, fmt::format("{}: {}", path(), cause));
+    constexpr std::size_t kShownAtEachEnd = 120;
+    std::string place = path();
+    if (place.size() > 3 * kShownAtEachEnd) place.replace(kShownAtEachEnd, place.size() - 2 * kShownAtEachEnd, " ... ");
+    throw InputError(reading_->file, fmt::format("{}: {}", place, cause));
 }
 
 void JsonValue::fail_unknown(std::string_view kind, std::string_view word, const Words& known) const {

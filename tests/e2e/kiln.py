@@ -20,6 +20,12 @@ def run(tool, *words, status=0, stdin="", **options):
     return done
 
 
+def faulted(fault, *words):
+    """The command that runs sdf-bake with a fault in one of its system calls. A traced process cannot check leaks."""
+    return ["strace", "-fo", os.devnull, "-E", "ASAN_OPTIONS=detect_leaks=0", "-e", f"inject={fault}", BIN / "sdf-bake",
+            *map(str, words)]
+
+
 @functools.cache
 def validator_of(name):
     schema = json.loads((ROOT / "schemas" / f"{name}.schema.json").read_text())

@@ -12,7 +12,7 @@ import pyopenvdb
 import pytest
 
 from baked import BOXES, GRID, Bake, bake, box_distances, files_of, write_boxes
-from kiln import BIN, ROOT, box, run, validated
+from kiln import BIN, ROOT, box, faulted, run, validated
 
 FORMS = ["out", "out --band 3", "out --band 2 --compress zstd", "out --compress zstd", "out --format npy --band 3",
          "out --format vdb", "out.vdb", "out.vdb --band 5", "out.npy", "out.npy --band 3", "out.raw"]
@@ -151,8 +151,7 @@ def test_the_progress_bar_shows_only_on_a_terminal(mesh, tmp_path):
     assert run("sdf-bake", mesh, "-o", tmp_path / "piped", *GRID).stderr == ""
     terminal, device = pty.openpty()
     # Each write is held up, so that the bake lasts long enough on any machine.
-    subprocess.run(["strace", "-fo", os.devnull, "-e", "inject=pwrite64:delay_exit=4000", BIN / "sdf-bake", mesh, "-o",
-                    tmp_path / "out", *map(str, GRID)], stderr=device, check=True)
+    subprocess.run(faulted("pwrite64:delay_exit=4000", mesh, "-o", tmp_path / "out", *GRID), stderr=device, check=True)
     os.write(device, b"\0")
     shown = b"".join(iter(lambda: os.read(terminal, 1), b"\0")).decode()
     assert re.search(r"baking \[#* *\] +\d+% +\d:\d\d left", shown) and shown.endswith("\r\033[K")

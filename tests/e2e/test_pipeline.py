@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from baked import BOXES, GRID, Bake, bake, files_of, write_boxes
-from kiln import BIN, ROOT, box, run
+from kiln import BIN, ROOT, box, faulted, run
 
 WORKFLOW = ROOT / "docs" / "examples" / "pipeline" / "bake-level.yml"
 MOVED = [BOXES[0], ((2.04, 0.53, -0.43), (2.87, 1.14, 0.36))]
@@ -26,11 +26,6 @@ def clean_bake(mesh, name, *options):
     shutil.rmtree(folder, ignore_errors=True)
     bake(mesh, folder / name, *options)
     return files_of(folder / name)
-
-
-def faulted(fault, *words):
-    """The command that runs sdf-bake with a fault in one of its system calls."""
-    return ["strace", "-fo", os.devnull, "-e", f"inject={fault}", BIN / "sdf-bake", *map(str, words)]
 
 
 @pytest.mark.parametrize("options", ["--band 3", "", "--format vdb", "--band 2 --engine unity --compress zstd",

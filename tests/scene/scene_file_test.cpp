@@ -77,6 +77,7 @@ TEST_CASE("a mistake names its place and the way out") {
         {R"({"type": "repeat", "spacing": 1e-9, "shape": )" + kBall + "}", "thousands of copies overlap"},
         {R"({"type": "volume", "file": "absent.vdb"})", "$.shape.file: absent.vdb"},
         {nested(100000, kBall), "nested more than 128 deep"},
+        {nested(100, R"({"type": "sphere"})"), " ... "},
         {"[1,\n2,,]", "line 2"},
     }));
     CHECK_THROWS_WITH(scene_of(with_shape(shape)), ContainsSubstring(message));
