@@ -157,6 +157,7 @@ def test_the_progress_bar_shows_only_on_a_terminal(mesh, tmp_path):
     assert re.search(r"baking \[#* *\] +\d+% +\d:\d\d left", shown) and shown.endswith("\r\033[K")
 
 
+@pytest.mark.skipif("TSAN_OPTIONS" in os.environ, reason="the thread sanitizer multiplies memory")
 def test_memory_does_not_grow_with_the_bake(tmp_path):
     mesh = write_boxes(tmp_path / "box.obj", [((0, 0, 0), (1, 1, 1))])
     for name in ["out", "out.npy"]:

@@ -1,4 +1,5 @@
 """Incremental bakes, interrupted bakes, shards, and what must never be overwritten."""
+import glob
 import json
 import os
 import random
@@ -190,7 +191,8 @@ def test_two_bakes_cannot_mix(mesh, tmp_path, name):
     with subprocess.Popen(faulted("pwrite64:signal=STOP:when=3", mesh, "-o", output, *SMALL),
                           start_new_session=True) as paused:
         try:
-            while not any(tmp_path.glob("work/**/files/*")) and not any(tmp_path.glob("work/out/*.raw")):
+            # Unlike Path.glob, this allows for a folder that the bake removes meanwhile.
+            while not any(glob.glob(staged, root_dir=tmp_path) for staged in ["work/.*/files/*", "work/out/*.raw"]):
                 assert paused.poll() is None
                 time.sleep(0.01)
             other = write_boxes(tmp_path / "moved.obj", MOVED)
