@@ -1,6 +1,7 @@
 """Writes a level for measuring: hilly terrain with villages, woods, rocks and crates, as one GLB.
 
-The default side of 2 km gives 10 M placed triangles. The same arguments always give the same file.
+The default side of 2 km gives 10 M placed triangles; --yard gives a level of few. The same arguments always give the
+same file.
 """
 import argparse
 import json
@@ -11,6 +12,7 @@ import numpy as np
 
 TILE = 100  # Metres along a terrain tile.
 QUADS = 50  # Along a terrain tile.
+CRATE = ((-0.6, -0.1, -0.6), (0.6, 1.1, 0.6))
 Shape = tuple[np.ndarray, np.ndarray]
 
 
@@ -82,6 +84,10 @@ class Glb:
         self.sizes.append(len(shape[1]))
         return self.add("meshes", {"primitives": [{"attributes": {"POSITION": position}, "indices": indices}]})
 
+    def place(self, name: str, mesh: int, position: list[float], half_turn: float) -> None:
+        self.add("nodes", {"name": name, "mesh": mesh, "translation": position,
+                           "rotation": [0, np.sin(half_turn), 0, np.cos(half_turn)]})
+
     def write(self, path: Path) -> None:
         text = json.dumps({"asset": {"version": "2.0"}, "scene": 0, "buffers": [{"byteLength": len(self.data)}],
                            "scenes": [{"nodes": list(range(len(self.lists["nodes"])))}], **self.lists}).encode()
@@ -100,16 +106,24 @@ def make_level(side: int, crate_shift: float) -> Glb:
     # Counts are for a square kilometre. Props stand in clusters, so that equal areas are not equal work.
     for name, shape, count, clusters, spread in [("House", house(), 400, 3, 110), ("Tree", tree, 2600, 4, 130),
                                                  ("Rock", lump((0, 0.3, 0), (1.4, 1, 1.1), 8, 0.25), 2400, 20, 80),
-                                                 ("Crate", box((-0.6, -0.1, -0.6), (0.6, 1.1, 0.6)), 1500, 3, 110)]:
+                                                 ("Crate", box(*CRATE), 1500, 3, 110)]:
         mesh = glb.mesh(shape)
         area = (side / 1000) ** 2
         centres = random.uniform(0, side, (int(np.ceil(clusters * area)), 2))
         for i in range(int(np.ceil(count * area))):
             x, z = 10 + random.normal(random.choice(centres), spread) % (side - 20)
             x += crate_shift if (name, i) == ("Crate", 0) else 0
-            turn = random.uniform(0, np.pi)
-            glb.add("nodes", {"name": f"{name}_{i}", "mesh": mesh, "translation": [x, float(height(x, z)), z],
-                              "rotation": [0, np.sin(turn), 0, np.cos(turn)]})
+            glb.place(f"{name}_{i}", mesh, [x, float(height(x, z)), z], random.uniform(0, np.pi))
+    return glb
+
+
+def make_yard(side: int, crate_shift: float) -> Glb:
+    glb = Glb()
+    glb.add("nodes", {"name": "Slab", "mesh": glb.mesh(box((0, -1, 0), (side, 0, side)))})
+    crate = glb.mesh(box(*CRATE))
+    random = np.random.default_rng(1)
+    for i, (x, z) in enumerate(random.uniform(5, side - 5, (1500, 2))):
+        glb.place(f"Crate_{i}", crate, [x + (crate_shift if i == 0 else 0), 0, z], random.uniform(0, np.pi))
     return glb
 
 
@@ -118,7 +132,8 @@ if __name__ == "__main__":
     parser.add_argument("output", type=Path)
     parser.add_argument("--side", type=int, default=2000, help="metres, a multiple of 100")
     parser.add_argument("--move-crate", type=float, default=0, metavar="METRES", help="move the first crate along x")
+    parser.add_argument("--yard", action="store_true", help="only a flat slab and 1500 crates")
     arguments = parser.parse_args()
-    level = make_level(arguments.side, arguments.move_crate)
+    level = (make_yard if arguments.yard else make_level)(arguments.side, arguments.move_crate)
     level.write(arguments.output)
     print(sum(level.sizes[node["mesh"]] for node in level.lists["nodes"]), "triangles")
