@@ -183,7 +183,7 @@ private:
             const auto keeps =
                 And(TestBit(LoadU(d, level.keepers.data() + i), Set(d, 1U << child)), FirstN(d, list.size() - i));
             // Not CompressStore: compressing straight to memory is microcoded on AMD.
-            StoreU(Compress(LoadU(d, list.data() + i), keeps), d, out + count);
+            StoreU(packed(d, LoadU(d, list.data() + i), keeps), d, out + count);
             count += CountTrue(d, keeps);
         }
         return {out, count};
