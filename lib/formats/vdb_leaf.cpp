@@ -13,7 +13,7 @@ HWY_BEFORE_NAMESPACE();
 namespace kiln::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
+#include "core/masks-inl.h"
 
 constexpr int kPlane = kBrickSide * kBrickSide;
 
@@ -34,13 +34,6 @@ HWY_INLINE void transpose(const float* from, float* to) {
     for (int i = 0; i < 4; ++i) std::memcpy(to + i * kPlane, &row[i], sizeof(Four));
 }
 
-template <class D>
-HWY_INLINE std::uint64_t bits_of(D d, hn::Mask<D> mask) {
-    std::uint64_t bits = 0;
-    StoreMaskBits(d, mask, reinterpret_cast<std::uint8_t*>(&bits));
-    return bits;
-}
-
 void make_leaf(const Brick& brick, float limit, VdbLeaf& leaf) {
     alignas(64) Brick turned;
     for (int row = 0; row < kPlane; row += kBrickSide)
@@ -56,8 +49,7 @@ void make_leaf(const Brick& brick, float limit, VdbLeaf& leaf) {
         for (std::size_t bit = 0; bit < kPlane; bit += Lanes(d)) {
             const auto values = Load(d, &turned[kPlane * x + bit]);
             const auto within = Abs(values) < Set(d, limit);
-            // CompressStore would be a single instruction, but a very slow one on AMD's processors.
-            StoreU(Compress(values, within), d, &leaf.values[count]);
+            StoreU(packed(d, values, within), d, &leaf.values[count]);
             count += static_cast<int>(CountTrue(d, within));
             active |= bits_of(d, within) << bit;
             outside |= bits_of(d, values >= Set(d, limit)) << bit;

@@ -92,12 +92,6 @@ void smooth_minimum(std::span<const Answers> layers, const Blend& blend, int cou
     }
 }
 
-HWY_INLINE unsigned bits_of(hn::Mask<Doubles> mask) {
-    std::array<std::uint8_t, 8> bytes{};
-    hn::StoreMaskBits(Doubles(), mask, bytes.data());
-    return bytes[0];
-}
-
 unsigned box_gaps(const BoxPack& boxes, const Box& region, double limit, double* out) {
     Real least = all(kInfinity);
     for (int i = 0; i < kLanes; i += kStep) {
@@ -112,7 +106,8 @@ unsigned box_gaps(const BoxPack& boxes, const Box& region, double limit, double*
     least = hn::MinOfLanes(Doubles(), least);
     unsigned bits = 0;
     for (int i = 0; i < kLanes; i += kStep)
-        bits |= (bits_of(load(out + i) <= all(limit)) | bits_of(load(out + i) == least) << kLanes) << i;
+        bits |= (bits_of(Doubles(), load(out + i) <= all(limit)) | bits_of(Doubles(), load(out + i) == least) << kLanes)
+                << i;
     return bits;
 }
 

@@ -13,7 +13,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace kiln::scene::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
+#include "core/masks-inl.h"
 
 using Doubles = hn::ScalableTag<double>;
 using Real = hn::Vec<Doubles>;

@@ -11,6 +11,7 @@ trap 'rm -rf "$work"' EXIT
 
 # measure NAME ARGUMENT...: bakes, and prints "NAME seconds megabytes baked reused".
 measure() {
+    sync -f "$work"  # Or this step would pay for writing the last one's files.
     /usr/bin/time -o "$work/time" -f '%e %M' "${bake[@]}" "${@:2}" >"$work/summary"
     read -r seconds kilobytes <"$work/time"
     echo "$1 $seconds $((kilobytes / 1000)) $(sed -E 's/.*"baked":([0-9]+),"reused":([0-9]+).*/\1 \2/' "$work/summary")"

@@ -182,7 +182,6 @@ private:
         for (std::size_t i = 0; i < list.size(); i += Lanes(d)) {
             const auto keeps =
                 And(TestBit(LoadU(d, level.keepers.data() + i), Set(d, 1U << child)), FirstN(d, list.size() - i));
-            // Not CompressStore: compressing straight to memory is microcoded on AMD.
             StoreU(packed(d, LoadU(d, list.data() + i), keeps), d, out + count);
             count += CountTrue(d, keeps);
         }
