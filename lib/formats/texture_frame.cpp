@@ -56,12 +56,13 @@ std::string array_header(const Texture& texture) {
 
 std::string nrrd_header(const Texture& texture, const Vec3& origin, double voxel_size) {
     const bool four = texture.encoding.gradient;
+    const std::string directions = fmt::format("({0},0,0) (0,{0},0) (0,0,{0})", voxel_size);
     return fmt::format(
         "NRRD0004\ntype: {}\ndimension: {}\nspace dimension: 3\nsizes: {}{} {} {}\n"
-        "space directions: {}({voxel},0,0) (0,{voxel},0) (0,0,{voxel})\nkinds: {}domain domain domain\n"
+        "space directions: {}{}\nkinds: {}domain domain domain\n"
         "endian: little\nencoding: raw\nspace origin: ({},{},{})\n\n",
         texture.names().nrrd, four ? 4 : 3, four ? "4 " : "", texture.size.x, texture.size.y, texture.size.z,
-        four ? "none " : "", four ? "4-vector " : "", origin.x, origin.y, origin.z, fmt::arg("voxel", voxel_size));
+        four ? "none " : "", directions, four ? "4-vector " : "", origin.x, origin.y, origin.z);
 }
 
 std::string dds_header(const Texture& texture) {
