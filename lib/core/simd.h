@@ -9,6 +9,8 @@
 // Only targets with a fused multiply-add are worth a copy: the others could not round alike.
 #define HWY_BROKEN_EMU128 1
 #define HWY_DISABLED_TARGETS (~(HWY_SCALAR | HWY_AVX2 | HWY_AVX3))
+// Highway's assertions, which debug and sanitizer builds turn on, need its shared library too.
+#define HWY_IS_DEBUG_BUILD 0
 
 namespace kiln {
 

@@ -238,7 +238,8 @@ TEST_CASE("a volume one sample thick can be sampled") {
 }
 
 TEST_CASE("many threads stay within a small budget and get the same answers") {
-    auto volume = std::make_unique<MadeVolume>(kBall, cube_grid(kVoxel, 37, 0, 8));
+    // Whole chunks only: more of the smaller ones at an edge would fit the budget.
+    auto volume = std::make_unique<MadeVolume>(kBall, cube_grid(kVoxel, 40, 0, 8));
     const auto counts = volume->counts;
     constexpr int kChunksKept = 40;
     constexpr int kThreads = 6;
