@@ -1,5 +1,10 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(sdfkiln VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Bakes game levels and meshes into signed distance fields")
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+    message(FATAL_ERROR "sdfkiln needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+                        "Set CXX to a newer one, and use a new build folder.")
+endif()
 
 option(SDFKILN_TOOLS "Build the tools; without them, only the library that samples bakes" ${PROJECT_IS_TOP_LEVEL})
 option(SDFKILN_TESTS "Build the tests and benchmarks, which need the tools" ${PROJECT_IS_TOP_LEVEL})
@@ -9,9 +14,10 @@ option(SDFKILN_CUDA "Build the CUDA back end where nvcc is found" ON)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)

@@ -3,7 +3,7 @@ function(kiln_library name)
     add_library(kiln_${name} STATIC ${ARGN})
     add_library(sdfkiln::${name} ALIAS kiln_${name})
     set_target_properties(kiln_${name} PROPERTIES EXPORT_NAME ${name})
-    target_compile_features(kiln_${name} PUBLIC cxx_std_20)
+    target_compile_features(kiln_${name} PUBLIC cxx_std_23)
     target_include_directories(kiln_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>
                                                    $<INSTALL_INTERFACE:include/sdfkiln>)
 endfunction()

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(game LANGUAGES CXX)
 
 # Give -DSDFKILN_GIT=URL to build sdfkiln along with the game. Otherwise an installed one is used.
