@@ -22,7 +22,7 @@ namespace {
 constexpr double kChunkShare = 0.5;
 
 bool fails_on(const QueryRequest& request, std::string_view word) {
-    return std::ranges::count(request.fail_on, word) > 0;
+    return std::ranges::contains(request.fail_on, word);
 }
 
 Vec3 up_axis(const QueryRequest& request) { return EngineAxes(request.engine).turned(Vec3(0, 1, 0)); }
@@ -57,7 +57,7 @@ Records marker_records(const QueryRequest& request, RecordKind kind) {
 std::unique_ptr<RecordSource> open_records(const QueryRequest& request, RecordKind kind) {
     const std::string extension = extension_of(request.points);
     constexpr std::array kLevels{".glb", ".gltf", ".fbx", ".dae", ".obj", ".3ds", ".blend", ".x3d"};
-    if (std::ranges::count(kLevels, extension) > 0) return listed_records(marker_records(request, kind));
+    if (std::ranges::contains(kLevels, extension)) return listed_records(marker_records(request, kind));
     const LevelOptions& markers = request.markers;
     if (!markers.include.empty() || !markers.exclude.empty() || !markers.tags.empty() || markers.scale || markers.up)
         throw UsageError("--include, --exclude, --tag, --scale and --up apply to markers; name a level with --points");

@@ -32,7 +32,7 @@ NpyHeader read_npy_header(std::string_view file) {
     if (header.size > file.size()) throw InputError("is cut short within its header");
     const std::string_view text = file.substr(8 + length_bytes, length);
     header.type = entry(text, "descr", '\'', '\'');
-    header.fortran_order = text.find("True") != std::string_view::npos;
+    header.fortran_order = text.contains("True");
     std::string_view shape = entry(text, "shape", '(', ')');
     for (std::size_t start = 0; (start = shape.find_first_not_of(", L")) != std::string_view::npos;) {
         const auto [end, error] =

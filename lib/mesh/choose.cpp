@@ -17,13 +17,13 @@ bool has_godot_suffix(std::string_view name, std::initializer_list<std::string> 
     std::string text(name.substr(0, name.find_last_not_of("0123456789 ._") + 1));
     for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
     return std::ranges::any_of(suffixes, [&](const std::string& suffix) {
-        return text.ends_with("-" + suffix) || text.ends_with("_" + suffix) || text.find("$" + suffix) != text.npos;
+        return text.ends_with("-" + suffix) || text.ends_with("_" + suffix) || text.contains("$" + suffix);
     });
 }
 
 /// Keeps one more than is listed, to know that there are more.
 void note(const std::string& text, std::vector<std::string>& seen) {
-    if (!text.empty() && seen.size() <= kMostListed && std::ranges::count(seen, text) == 0) seen.push_back(text);
+    if (!text.empty() && seen.size() <= kMostListed && !std::ranges::contains(seen, text)) seen.push_back(text);
 }
 
 std::string listed(std::span<const std::string> texts) {
@@ -58,7 +58,7 @@ std::vector<bool> Chooser::choose(std::span<const AssetNode> nodes) {
             // A name such as "Wall[2]" also matches itself.
             const bool matches =
                 pattern.option == "--tag"
-                    ? std::ranges::count(node.tags, pattern.text) > 0
+                    ? std::ranges::contains(node.tags, pattern.text)
                     : node.name == pattern.text || ::fnmatch(pattern.text.c_str(), node.name.c_str(), 0) == 0;
             if (!matches) continue;
             pattern.matched = true;

@@ -101,7 +101,7 @@ Answerer::Answerer(const Field& field, AnswerOptions options)
         throw UsageError("--fields: a .npy array cannot hold names; write text or JSON");
 }
 
-bool Answerer::shows(Column column) const { return std::ranges::count(options_.columns, column) > 0; }
+bool Answerer::shows(Column column) const { return std::ranges::contains(options_.columns, column); }
 
 std::size_t Answerer::row_width() const {
     return options_.columns.size() + 2 * std::ranges::count_if(options_.columns, is_vector);

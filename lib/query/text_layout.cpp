@@ -134,10 +134,9 @@ void TextLayout::read_line(std::string_view line, Records& records) const {
 
 void TextLayout::read_columns(std::string_view line, Records& records) const {
     // A header in a comment does not say what separates the records' cells.
-    const char separator =
-        separator_ != '\0' ? separator_ : *std::find_if(kSeparators.begin(), kSeparators.end() - 1, [&](char each) {
-            return line.find(each) != std::string_view::npos;
-        });
+    const char separator = separator_ != '\0' ? separator_
+                                              : *std::find_if(kSeparators.begin(), kSeparators.end() - 1,
+                                                              [&](char each) { return line.contains(each); });
     std::vector<std::string> cells = split(line, separator);
     if (cells.size() > roles_.size())
         throw InputError(fmt::format("found {} columns, but the header has {}", cells.size(), roles_.size()));

@@ -85,7 +85,7 @@ private:
     /// Passes any title and takes any header. Returns where the records start.
     std::size_t read_opening(std::string_view all) {
         std::string_view text = opening_lines_ == 0 ? without_mark(all) : all;
-        if (text.substr(0, 256).find('\0') != std::string_view::npos)
+        if (text.substr(0, 256).contains('\0'))
             throw InputError(name_, "is UTF-16 or binary; save it as UTF-8 text, or name a .npy file with --points");
         while (!text.empty() && !settled_) {
             const std::size_t start = all.size() - text.size();

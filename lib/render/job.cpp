@@ -16,7 +16,7 @@ namespace {
 
 Path frame_path(const Path& pattern, int frame) {
     std::string stem = pattern.stem().string();
-    if (stem.find('#') == std::string::npos) stem += "_####";
+    if (!stem.contains('#')) stem += "_####";
     const std::size_t first = stem.find('#');
     const std::size_t digits = std::min(stem.find_first_not_of('#', first), stem.size()) - first;
     stem.replace(first, digits, fmt::format("{:0{}}", frame, digits));

@@ -23,7 +23,7 @@ public:
     template <class Visit, class VisitPack>
     void search(const Box& region, const double& limit, Visit&& visit, VisitPack&& visit_pack) const {
         const auto box_gaps = combine_kernels().box_gaps;
-        const auto descend = [&](const auto& self, const Branch& branch) -> void {
+        const auto descend = [&](this const auto& self, const Branch& branch) -> void {
             if (branch.pack != nullptr && visit_pack(*branch.pack)) return;
             std::array<double, kLanes> gaps;
             const unsigned bits = box_gaps(branch.boxes, region, limit * limit, gaps.data());
@@ -36,10 +36,10 @@ public:
                 if ((child & kLeaf) != 0)
                     visit(child & ~kLeaf);
                 else
-                    self(self, branches_[child]);
+                    self(branches_[child]);
             }
         };
-        descend(descend, branches_.front());
+        descend(branches_.front());
     }
 
 private:

@@ -53,7 +53,7 @@ std::string_view own_word_for(std::string_view word) {
     return found == kSynonyms.end() ? word : (*found)[1];
 }
 
-bool has(const Words& words, std::string_view word) { return std::ranges::find(words, word) != words.end(); }
+bool has(const Words& words, std::string_view word) { return std::ranges::contains(words, word); }
 
 }  // namespace
 

@@ -123,7 +123,7 @@ struct SceneFile::Content {
 bool is_baked_texture(const Path& path) {
     std::error_code ignored;
     return std::filesystem::is_regular_file(texture_manifest_of(path), ignored) &&
-           MappedFile(texture_manifest_of(path)).text().find(kTextureKind) != std::string_view::npos;
+           MappedFile(texture_manifest_of(path)).text().contains(kTextureKind);
 }
 
 bool is_scene_file(const Path& path) {

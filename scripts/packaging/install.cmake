@@ -31,6 +31,17 @@ if(SDFKILN_TOOLS)
                 RENAME ${tool})
     endforeach()
 
+    # A compiler from outside the system has a newer C++ runtime than the machines that get the packages.
+    foreach(name libstdc++.so.6 libgcc_s.so.1)
+        execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${name} OUTPUT_VARIABLE runtime
+                        OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+        file(REAL_PATH ${runtime} runtime)
+        if(EXISTS ${runtime} AND NOT runtime MATCHES "^(/usr)?/lib")
+            execute_process(COMMAND ${CMAKE_STRIP} -o ${generated}/${name} ${runtime} COMMAND_ERROR_IS_FATAL ANY)
+            install(FILES ${generated}/${name} DESTINATION lib/sdfkiln)
+        endif()
+    endforeach()
+
     find_program(HELP2MAN help2man)
     if(HELP2MAN)
         list(TRANSFORM tools PREPEND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/)

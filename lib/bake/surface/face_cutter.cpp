@@ -99,15 +99,15 @@ Cover FaceCutter::cut(const Box& baked, std::vector<Piece>& pieces) {
         clear_of_summed_ = !interior_.in_summed_parts(centroid_of(corners_) + kGap * plane_.normal);
     if (is_crowded()) return probe_depth(polygon_of(corners_));
     if (!needs_cutting(corners_)) return cut_piece(polygon_of(corners_), cuts_, pieces);
-    const auto in_cells = [&](const auto& self, const Polygon& polygon, const Cuts& cuts) -> void {
+    const auto in_cells = [&](this const auto& self, const Polygon& polygon, const Cuts& cuts) -> void {
         if (polygon.empty()) return;
         if (const auto plane = cell_plane(polygon, baked)) {
-            for (const Plane& side : {*plane, plane->reversed()}) self(self, clip(polygon, side), behind(cuts, side));
+            for (const Plane& side : {*plane, plane->reversed()}) self(clip(polygon, side), behind(cuts, side));
         } else if (const Cover cover = cut_piece(polygon, cuts, pieces); cover != Cover::kInPieces) {
             append_pieces(polygon, face_, cover, pieces);
         }
     };
-    in_cells(in_cells, polygon_of(corners_), cuts_);
+    in_cells(polygon_of(corners_), cuts_);
     return Cover::kInPieces;
 }
 

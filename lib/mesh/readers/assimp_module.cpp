@@ -110,9 +110,8 @@ void add_nodes(const aiNode& root, const Transform& root_transform, Asset& asset
         stack.pop_back();
         const std::string name = node->mName.C_Str();
         // Assimp adds nodes of its own, for FBX pivots and as the root. Their transforms pass to their children.
-        const bool is_artificial =
-            name.find("$AssimpFbx$") != name.npos ||
-            (node == &root && node->mNumChildren > 0 && (name == "RootNode" || name.starts_with('<')));
+        const bool is_artificial = name.contains("$AssimpFbx$") || (node == &root && node->mNumChildren > 0 &&
+                                                                    (name == "RootNode" || name.starts_with('<')));
         if (!is_artificial || node->mNumMeshes > 0) {
             asset.nodes.push_back({name,
                                    tags_in(node->mMetaData),

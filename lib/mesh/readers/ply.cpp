@@ -139,10 +139,10 @@ private:
     template <class Word>
     Word take() {
         if (bytes_.size() < sizeof(Word)) fail("is cut short; copy or export it again");
-        std::uint64_t word = 0;
+        Word word = 0;
         std::memcpy(&word, bytes_.data(), sizeof(Word));
         bytes_.remove_prefix(sizeof(Word));
-        return swapped_ ? __builtin_bswap64(word) >> (64 - 8 * sizeof(Word)) : word;
+        return swapped_ ? std::byteswap(word) : word;
     }
 
     std::string_view bytes_;

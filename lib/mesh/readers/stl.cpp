@@ -70,8 +70,7 @@ Mesh read_solid(TextScanner& text) {
 Asset read_stl(std::string_view content, const std::string& name) {
     Asset asset;
     // Binary files may start with "solid" too, but the top byte of their count is no letter.
-    const bool is_binary =
-        content.size() >= kHeaderSize && content.substr(0, 4 * kHeaderSize).find('\0') != content.npos;
+    const bool is_binary = content.size() >= kHeaderSize && content.substr(0, 4 * kHeaderSize).contains('\0');
     if (is_binary && !content.starts_with("\xFF\xFE") && !content.starts_with("\xFE\xFF")) {
         asset.add_object(name, read_binary(content));
         return asset;

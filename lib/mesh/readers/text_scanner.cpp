@@ -38,7 +38,7 @@ std::string in_quotes(std::string_view word) {
 
 TextScanner::TextScanner(std::string_view text)
     : begin_(without_mark(text).data()), at_(begin_), end_(text.data() + text.size()) {
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.substr(0, 2).find('\0') != text.npos)
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.substr(0, 2).contains('\0'))
         throw InputError("is UTF-16 or binary, not plain text; save it as UTF-8");
 }
 
