@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include <fmt/core.h>
 
@@ -140,7 +139,7 @@ private:
     Word take() {
         if (bytes_.size() < sizeof(Word)) fail("is cut short; copy or export it again");
         Word word = 0;
-        std::memcpy(&word, bytes_.data(), sizeof(Word));
+        bytes_.copy(reinterpret_cast<char*>(&word), sizeof word);
         bytes_.remove_prefix(sizeof(Word));
         return swapped_ ? std::byteswap(word) : word;
     }
