@@ -7,6 +7,7 @@ function(kiln_bench name)
     target_include_directories(${name} PRIVATE ..)
     # A peer gets the same optimization as we do.
     target_compile_options(${name} PRIVATE -O2)
+    target_link_options(${name} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/lib/core/module.map)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testbin)
     add_dependencies(bench ${name})
 endfunction()
@@ -23,7 +24,6 @@ kiln_bench(into_memory sdfkiln::mesh sdfkiln::bake)
 # Queries
 find_library(IMATH_LIBRARY Imath REQUIRED)
 kiln_bench(sampler_peer sdfkiln::formats ${OPENVDB_LIBRARY} ${IMATH_LIBRARY} TBB::tbb)
-target_link_options(sampler_peer PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/lib/core/module.map)
 
 # Pictures
 kiln_bench(scene_shapes sdfkiln::scene)
